@@ -1,0 +1,31 @@
+import { execFileSync } from "node:child_process";
+
+export interface Figure {
+  name: string;
+  value: number;
+  unit: string;
+  atMost?: number;
+  atLeast?: number;
+  /** The measurements behind a ratio. */
+  detail?: string;
+}
+
+export interface BenchOptions {
+  /** A folder of pages and documents with expectations, from `--corpus`. */
+  corpus?: string;
+  /** A recorded session's shape, from `--trace`. */
+  trace?: string;
+}
+
+/** The default export of a `*.bench.ts` file. It returns a sentence when it lacks an input. */
+export type Benchmark = (options: BenchOptions) => Promise<Figure[] | string>;
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
+}
+
+export function residentMegabytes(pid: number | undefined): number {
+  return Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" })) / 1024;
+}

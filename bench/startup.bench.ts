@@ -1,0 +1,66 @@
+import { Home } from "../test/harness/home.ts";
+import { RpcPi } from "../test/harness/rpc.ts";
+import { firstRequestTokens } from "../test/harness/tokens.ts";
+import { type Figure, median, residentMegabytes } from "./measure.ts";
+
+const PAIRS = 41;
+
+interface Start {
+  ms: number;
+  megabytes: number;
+}
+
+async function startOnce(home: Home): Promise<Start> {
+  const requested = Promise.withResolvers<Start>();
+  const began = performance.now();
+  const pi = new RpcPi(home, ["--no-session"]);
+  home.model.script(({ receivedAt }) => {
+    requested.resolve({ ms: receivedAt - began, megabytes: residentMegabytes(pi.child.pid) });
+    return "Done.";
+  });
+  await pi.prompt("Hello");
+  await pi.quit();
+  return requested.promise;
+}
+
+export default async function startup(): Promise<Figure[]> {
+  const [bareHome, rigHome] = await Promise.all([Home.create({ bare: true }), Home.create()]);
+  const pairs: { bare: Start; rig: Start }[] = [];
+  try {
+    // The first starts fill Node's and Pi's compile caches.
+    for (const home of [bareHome, rigHome, bareHome, rigHome]) await startOnce(home);
+    for (let pair = 0; pair < PAIRS; pair++) {
+      // Alternating the order cancels drift.
+      if (pair % 2) pairs.push({ bare: await startOnce(bareHome), rig: await startOnce(rigHome) });
+      else pairs.push({ rig: await startOnce(rigHome), bare: await startOnce(bareHome) });
+    }
+  } finally {
+    await Promise.all([bareHome.dispose(), rigHome.dispose()]);
+  }
+  const both = (key: keyof Start, unit: string): string =>
+    `${median(pairs.map(({ rig }) => rig[key])).toFixed(0)} against ${median(pairs.map(({ bare }) => bare[key])).toFixed(0)} ${unit}`;
+  const [bareTokens, rigTokens] = [await firstRequestTokens({ bare: true }), await firstRequestTokens()];
+  return [
+    {
+      name: "Process start to first model request",
+      value: median(pairs.map(({ bare, rig }) => rig.ms / bare.ms)),
+      unit: "x",
+      atMost: 1.1,
+      detail: both("ms", "ms"),
+    },
+    {
+      name: "Resident memory added",
+      value: median(pairs.map(({ bare, rig }) => rig.megabytes - bare.megabytes)),
+      unit: "MB",
+      atMost: 15,
+      detail: both("megabytes", "MB"),
+    },
+    {
+      name: "Tokens added to the first request",
+      value: rigTokens - bareTokens,
+      unit: "",
+      atMost: 1000,
+      detail: `${rigTokens} against ${bareTokens}`,
+    },
+  ];
+}

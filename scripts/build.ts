@@ -1,0 +1,52 @@
+// Runs on a git install too, so it may use runtime dependencies only.
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+
+const root = dirname(import.meta.dirname);
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const neededAtStartUp = ["jsonc-parser"];
+
+const common = {
+  absWorkingDir: root,
+  outdir: "dist/bundle",
+  bundle: true,
+  platform: "node",
+  target: "node22.19",
+  mainFields: ["module", "main"],
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+    (name) => !neededAtStartUp.includes(name),
+  ),
+  minifyWhitespace: true,
+  minifySyntax: true,
+  write: false,
+} satisfies BuildOptions;
+
+// In one CommonJS file, a module behind `await import()` and the packages it imports stay
+// unevaluated until then. The banner answers imports of Pi with the modules from pi-rig.ts.
+const inPi = build({
+  ...common,
+  entryPoints: { rig: "src/index.ts", cli: "src/cli/main.ts" },
+  format: "cjs",
+  outExtension: { ".js": ".cjs" },
+  define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+  banner: {
+    js: `"use strict";require=((load,host)=>Object.assign(id=>host[id]??load(id),load))(require,globalThis[Symbol.for("pi-rig.host-modules")]);`,
+  },
+});
+
+const workers = build({
+  ...common,
+  entryPoints: readdirSync(join(root, "src"), { recursive: true, encoding: "utf8" })
+    .filter((path) => path.endsWith(".worker.ts"))
+    .map((path) => ({ in: join("src", path), out: basename(path, ".ts") })),
+  format: "esm",
+});
+
+for (const file of (await Promise.all([inPi, workers])).flatMap((result) => result.outputFiles)) {
+  // Renamed into place, because another Pi may be starting from this folder.
+  const draft = `${file.path}.${process.pid}`;
+  mkdirSync(dirname(file.path), { recursive: true });
+  writeFileSync(draft, file.contents);
+  renameSync(draft, file.path);
+}

@@ -1,0 +1,21 @@
+import { contextFeatures } from "./context/index.ts";
+import { keys } from "./core/keys/index.ts";
+import { useTool } from "./core/use-tool/index.ts";
+import { documentsFeatures } from "./documents/index.ts";
+import { guardFeatures } from "./guard/index.ts";
+import type { AnyFeature } from "./kit/feature.ts";
+import { loadFeatures } from "./kit/load.ts";
+import { skillsFeatures } from "./skills/index.ts";
+import { webFeatures } from "./web/index.ts";
+
+export const features: AnyFeature[] = [
+  ...guardFeatures,
+  ...webFeatures,
+  ...documentsFeatures,
+  ...contextFeatures,
+  ...skillsFeatures,
+  useTool,
+  keys,
+];
+
+export default loadFeatures(features);

@@ -1,0 +1,12 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+/** SKIP is a missing optional part; UNVERIFIED is a probe that could not tell. */
+export type Finding =
+  | { status: "PASS"; evidence: string }
+  | { status: "WARN" | "SKIP" | "ERROR" | "UNVERIFIED"; evidence: string; remedy: string };
+
+/** A probe for `/rig doctor`. It tries the real thing and reports what it saw. */
+export interface Check {
+  id: string;
+  run(ctx: ExtensionContext, signal: AbortSignal): Finding | Promise<Finding>;
+}

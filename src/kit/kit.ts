@@ -1,0 +1,81 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { KeyId } from "@earendil-works/pi-tui";
+import type { TSchema } from "typebox";
+import { Approvals } from "./approvals.ts";
+import type { Check } from "./checks.ts";
+import { type Command, Commands } from "./commands.ts";
+import { Flags } from "./flags.ts";
+import { Lifetime } from "./lifetime.ts";
+import type { Ports } from "./ports/index.ts";
+import type { Settings } from "./settings/settings.ts";
+import { type RigTool, Tools } from "./tools.ts";
+
+/** A rebindable key. It runs a command, so that the action stays reachable where the key is not. */
+export interface KeyBinding {
+  /** Its name under `keys.bindings` in the settings, such as `guard.cycle`. */
+  id: string;
+  key: KeyId;
+  /** Without the slash. */
+  command: string;
+  description: string;
+}
+
+export interface Section {
+  feature: string;
+  name: string;
+  text(): string;
+}
+
+/** The single owners of what features share. One set per Pi session. */
+export interface Owners {
+  settings: Settings;
+  lifetime: Lifetime;
+  approvals: Approvals;
+  tools: Tools;
+  commands: Commands;
+  flags: Flags;
+  ports: Ports;
+  keys: KeyBinding[];
+  checks: Check[];
+  sections: Section[];
+  /** Why a feature did not load, by its id. */
+  failures: Map<string, string>;
+}
+
+/** What a feature is given: the owners, and ways to register things under its own id. */
+export interface Kit extends Owners {
+  addTool<Parameters extends TSchema, Details>(tool: RigTool<Parameters, Details>): void;
+  addCommand(name: string, command: Command): void;
+  /** Standing text for the system prompt; empty for none. Changing it loses the provider's cache. */
+  addSection(name: string, text: () => string): void;
+}
+
+export function createOwners(pi: ExtensionAPI, settings: Settings): Owners {
+  const lifetime = new Lifetime(pi);
+  const sections: Section[] = [];
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    for (const { name, text } of sections) systemPromptOptions.sections[name] = text();
+  });
+  return {
+    settings,
+    lifetime,
+    approvals: new Approvals(lifetime),
+    tools: new Tools(pi),
+    commands: new Commands(pi),
+    flags: new Flags(pi),
+    ports: {},
+    keys: [],
+    checks: [],
+    sections,
+    failures: new Map(),
+  };
+}
+
+export function kitFor(feature: string, owners: Owners): Kit {
+  return {
+    ...owners,
+    addTool: (tool) => owners.tools.add(feature, tool as unknown as RigTool),
+    addCommand: (name, command) => owners.commands.add({ ...command, feature, name }),
+    addSection: (name, text) => owners.sections.push({ feature, name, text }),
+  };
+}

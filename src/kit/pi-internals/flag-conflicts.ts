@@ -1,0 +1,31 @@
+// Pi has no API that tells an extension which flags others registered. Delete this when it has one.
+import { DefaultResourceLoader, type Extension } from "@earendil-works/pi-coding-agent";
+import { isWithin, packagePath } from "../paths.ts";
+
+type Detector = (this: unknown, extensions: Extension[]) => unknown;
+type Listener = (flag: string, owner: string) => void;
+
+const METHOD = "detectExtensionConflicts";
+let listener: Listener | undefined;
+
+export function canYieldFlags(): boolean {
+  return typeof Reflect.get(DefaultResourceLoader.prototype, METHOD) === "function";
+}
+
+/** Withdraws our flags that another package also registers, just before Pi looks for conflicts. */
+export function yieldConflictingFlags(onYield: Listener): void {
+  const isInstalled = listener !== undefined;
+  listener = onYield;
+  if (isInstalled || !canYieldFlags()) return;
+  const detect: Detector = Reflect.get(DefaultResourceLoader.prototype, METHOD);
+  const withdrawThenDetect: Detector = function (extensions) {
+    const ours = extensions.find(
+      (extension) => isWithin(packagePath(), extension.resolvedPath) && extension.flags.size > 0,
+    );
+    for (const other of extensions.filter((extension) => extension !== ours)) {
+      for (const flag of other.flags.keys()) if (ours?.flags.delete(flag)) listener?.(flag, other.path);
+    }
+    return detect.call(this, extensions);
+  };
+  Reflect.set(DefaultResourceLoader.prototype, METHOD, withdrawThenDetect);
+}

@@ -1,0 +1,6 @@
+import type { GuardPort } from "./guard.ts";
+
+/** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
+export interface Ports {
+  guard?: GuardPort;
+}

@@ -1,0 +1,131 @@
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { accessSync, constants, statSync } from "node:fs";
+import type { Socket } from "node:net";
+import { delimiter, resolve } from "node:path";
+import { errorCode, errorMessage } from "./text.ts";
+
+const HAS_GROUPS = process.platform !== "win32";
+
+// Keeps a list of process groups, and kills them when its input closes: even when Pi is killed outright.
+const REAPER_SCRIPT = `
+trap '' INT HUP TERM
+groups=' '
+while read -r change id; do
+  if [ "$change" = + ]; then groups="$groups$id "; else groups="\${groups%% "$id" *} \${groups#* "$id" }"; fi
+done
+for id in $groups; do kill -s KILL -- "-$id"; done`;
+
+let reaper: ChildProcess | undefined;
+
+function tellReaper(change: "+" | "-", group: number): void {
+  if (!reaper) {
+    reaper = spawn("/bin/sh", ["-c", REAPER_SCRIPT, "pi-rig-reaper"], {
+      cwd: "/",
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore"],
+    });
+    reaper.on("error", () => {}).unref();
+    (reaper.stdin as Socket).on("error", () => {}).unref();
+  }
+  reaper.stdin?.write(`${change} ${group}\n`);
+}
+
+/** Starts a program in a process group of its own. The group ends when the program does, and with Pi. */
+export function spawnGroup(file: string, args: readonly string[], options: SpawnOptions = {}): ChildProcess {
+  const child = spawn(file, args, { ...options, detached: HAS_GROUPS, windowsHide: true });
+  const { pid } = child;
+  if (HAS_GROUPS && pid !== undefined) {
+    tellReaper("+", pid);
+    child.once("exit", () => {
+      killGroup(child);
+      tellReaper("-", pid);
+    });
+  }
+  return child;
+}
+
+export function killGroup(child: ChildProcess, signal: NodeJS.Signals = "SIGKILL"): void {
+  try {
+    if (HAS_GROUPS && child.pid !== undefined) process.kill(-child.pid, signal);
+    else child.kill(signal);
+  } catch {
+    // The group has already ended.
+  }
+}
+
+export interface RunOptions {
+  timeoutMs: number;
+  /** Of stdout and stderr together; 10 MB unless given. */
+  maxBytes?: number;
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string | Buffer;
+  signal?: AbortSignal;
+}
+
+export interface RunResult {
+  /** Null when a signal ended it. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a program, with no shell, to its end. Rejects if it cannot start, passes a bound or is aborted. */
+export function run(file: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
+  const { timeoutMs, maxBytes = 10 * 1024 * 1024, cwd, env, input, signal } = options;
+  return new Promise((succeed, fail) => {
+    signal?.throwIfAborted();
+    const child = spawnGroup(file, args, { cwd, env });
+    const release = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", onAbort);
+    };
+    const stop = (error: unknown): void => {
+      release();
+      killGroup(child);
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+      fail(error);
+    };
+    const onAbort = (): void => stop(signal?.reason);
+    const timer = setTimeout(() => stop(new Error(`${file} did not finish within ${timeoutMs / 1000} s.`)), timeoutMs);
+    signal?.addEventListener("abort", onAbort);
+
+    let bytes = 0;
+    const collect = (stream: NodeJS.ReadableStream | null): Buffer[] => {
+      const chunks: Buffer[] = [];
+      stream?.on("data", (chunk: Buffer) => {
+        bytes += chunk.length;
+        if (bytes > maxBytes) stop(new Error(`${file} printed more than ${maxBytes.toLocaleString("en-US")} bytes.`));
+        else chunks.push(chunk);
+      });
+      return chunks;
+    };
+    const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+    child.on("error", (cause) => {
+      const why = errorCode(cause) === "ENOENT" ? "it is not installed or not on PATH" : errorMessage(cause);
+      stop(new Error(`Could not start ${file}: ${why}.`, { cause }));
+    });
+    child.on("close", (code) => {
+      release();
+      succeed({ code, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+    });
+    // A program may exit without reading its input.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** The full path of a program on PATH. */
+export function findProgram(name: string, path: string = process.env.PATH ?? ""): string | undefined {
+  const folders = path.split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}

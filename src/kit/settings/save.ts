@@ -1,0 +1,27 @@
+import { pathToFileURL } from "node:url";
+import { applyEdits, modify } from "jsonc-parser";
+import { withFileLock, writeAtomically } from "../files.ts";
+import { parseJsonObject, readUserFile } from "../jsonc.ts";
+import { packagePath } from "../paths.ts";
+import { errorMessage } from "../text.ts";
+import { SETTINGS_VERSION } from "./schema.ts";
+
+export async function saveSetting(path: string, keyPath: (string | number)[], value: unknown): Promise<void> {
+  try {
+    await withFileLock(path, async () => {
+      const text = readUserFile(path) ?? newSettingsFile();
+      // Editing a file that does not parse could destroy what the user meant.
+      parseJsonObject(text);
+      const indent = /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
+      const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+      await writeAtomically(path, applyEdits(text, modify(text, keyPath, value, { formattingOptions })));
+    });
+  } catch (error) {
+    throw new Error(`Could not save "${keyPath.join(".")}" in ${path}: ${errorMessage(error)}. The file is unchanged.`);
+  }
+}
+
+function newSettingsFile(): string {
+  const $schema = pathToFileURL(packagePath("rig.schema.json")).href;
+  return `${JSON.stringify({ $schema, version: SETTINGS_VERSION }, null, 2)}\n`;
+}

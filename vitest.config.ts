@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
+    globalSetup: ["test/harness/build.ts"],
+    // Most tests start a real Pi; these bound a hang and say nothing about speed.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { requireAssertions: true },
+  },
+});
