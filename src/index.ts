@@ -1,5 +1,6 @@
 import { contextFeatures } from "./context/index.ts";
 import { keys } from "./core/keys/index.ts";
+import { panelKeys } from "./core/panels/index.ts";
 import { useTool } from "./core/use-tool/index.ts";
 import { documentsFeatures } from "./documents/index.ts";
 import { guardFeatures } from "./guard/index.ts";
@@ -14,6 +15,7 @@ export const features: AnyFeature[] = [
   ...documentsFeatures,
   ...contextFeatures,
   ...skillsFeatures,
+  panelKeys,
   useTool,
   keys,
 ];

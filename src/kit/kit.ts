@@ -6,6 +6,7 @@ import type { Check } from "./checks.ts";
 import { type Command, Commands } from "./commands.ts";
 import { Flags } from "./flags.ts";
 import { Lifetime } from "./lifetime.ts";
+import { Panels } from "./panels.ts";
 import type { Ports } from "./ports/index.ts";
 import type { Settings } from "./settings/settings.ts";
 import { type RigTool, Tools } from "./tools.ts";
@@ -14,6 +15,7 @@ import { type RigTool, Tools } from "./tools.ts";
 export interface KeyBinding {
   /** Its name under `keys.bindings` in the settings, such as `guard.cycle`. */
   id: string;
+  /** The default; replaced in place by the user's choice, which may be empty. */
   key: KeyId;
   /** Without the slash. */
   command: string;
@@ -34,6 +36,7 @@ export interface Owners {
   tools: Tools;
   commands: Commands;
   flags: Flags;
+  panels: Panels;
   ports: Ports;
   keys: KeyBinding[];
   checks: Check[];
@@ -63,6 +66,7 @@ export function createOwners(pi: ExtensionAPI, settings: Settings): Owners {
     tools: new Tools(pi),
     commands: new Commands(pi),
     flags: new Flags(pi),
+    panels: new Panels(lifetime),
     ports: {},
     keys: [],
     checks: [],

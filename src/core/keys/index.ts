@@ -14,10 +14,10 @@ export const keys = defineFeature({
     }),
   }),
   setup(pi, kit, settings) {
-    const table = kit.keys.map((binding) => ({
-      ...binding,
-      key: (settings.bindings[binding.id] ?? binding.key).toLowerCase().replaceAll(" ", "") as KeyId,
-    }));
+    const table = kit.keys;
+    for (const binding of table) {
+      binding.key = (settings.bindings[binding.id] ?? binding.key).toLowerCase().replaceAll(" ", "") as KeyId;
+    }
     const taken = new Map<string, string>();
     const problems = Object.keys(settings.bindings)
       .filter((id) => !table.some((binding) => binding.id === id))
