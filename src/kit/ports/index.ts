@@ -1,6 +1,8 @@
+import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 
 /** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
 export interface Ports {
+  documents?: DocumentsPort;
   guard?: GuardPort;
 }
