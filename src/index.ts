@@ -1,7 +1,9 @@
 import { contextFeatures } from "./context/index.ts";
 import { keys } from "./core/keys/index.ts";
 import { panelKeys } from "./core/panels/index.ts";
+import { settingsScreen } from "./core/settings-screen/index.ts";
 import { useTool } from "./core/use-tool/index.ts";
+import { doctor } from "./doctor/index.ts";
 import { documentsFeatures } from "./documents/index.ts";
 import { guardFeatures } from "./guard/index.ts";
 import type { AnyFeature } from "./kit/feature.ts";
@@ -15,6 +17,8 @@ export const features: AnyFeature[] = [
   ...documentsFeatures,
   ...contextFeatures,
   ...skillsFeatures,
+  settingsScreen,
+  doctor,
   panelKeys,
   useTool,
   keys,

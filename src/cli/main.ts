@@ -9,7 +9,12 @@ interface Subcommand {
   load(): Promise<{ run(args: string[]): Promise<number> }>;
 }
 
-const subcommands = new Map<string, Subcommand>([]);
+const subcommands = new Map<string, Subcommand>([
+  [
+    "doctor",
+    { usage: "[--json]", summary: "Check the installation; exits 1 on an ERROR", load: () => import("./doctor.ts") },
+  ],
+]);
 
 function usage(): string {
   const rows = [...subcommands].map(([name, { usage, summary }]) => `  pi-rig ${name} ${usage}\n      ${summary}`);

@@ -1,4 +1,4 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { BuildSystemPromptOptions, ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { KeyId } from "@earendil-works/pi-tui";
 import type { TSchema } from "typebox";
 import { Approvals } from "./approvals.ts";
@@ -25,7 +25,7 @@ export interface KeyBinding {
 export interface Section {
   feature: string;
   name: string;
-  text(): string;
+  text(options: BuildSystemPromptOptions): string;
 }
 
 /** The single owners of what features share. One set per Pi session. */
@@ -50,14 +50,14 @@ export interface Kit extends Owners {
   addTool<Parameters extends TSchema, Details>(tool: RigTool<Parameters, Details>): void;
   addCommand(name: string, command: Command): void;
   /** Standing text for the system prompt; empty for none. Changing it loses the provider's cache. */
-  addSection(name: string, text: () => string): void;
+  addSection(name: string, text: Section["text"]): void;
 }
 
 export function createOwners(pi: ExtensionAPI, settings: Settings): Owners {
   const lifetime = new Lifetime(pi);
   const sections: Section[] = [];
   pi.on("before_agent_start", ({ systemPromptOptions }) => {
-    for (const { name, text } of sections) systemPromptOptions.sections[name] = text();
+    for (const { name, text } of sections) systemPromptOptions.sections[name] = text(systemPromptOptions);
   });
   return {
     settings,

@@ -6,12 +6,9 @@ export const piDocs = defineFeature({
   summary: "Replaces Pi's long documentation block in the prompt with a pointer",
   defaults: {},
   schema: () => ({}),
-  setup(pi) {
+  setup(_pi, kit) {
     if (/^(false|no|n|0)$/i.test(process.env.PI_NO_REFLECTION?.trim() ?? "")) return;
-    pi.on("before_agent_start", ({ systemPromptOptions }) => {
-      // A custom prompt has no documentation block to replace.
-      if (systemPromptOptions.customPrompt) return;
-      systemPromptOptions.sections.docs = `On Pi itself, read ${getDocsPath()}/index.md`;
-    });
+    // A custom prompt has no documentation block to replace.
+    kit.addSection("docs", ({ customPrompt }) => (customPrompt ? "" : `On Pi itself, read ${getDocsPath()}/index.md`));
   },
 });
