@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import { Type } from "typebox";
+import { expect, test, vi } from "vitest";
+import { makeHome } from "../../../test/harness/index.ts";
+import { accept } from "../consent.ts";
+import { defineFeature } from "../feature.ts";
+import { Settings } from "./settings.ts";
+
+const features = [
+  defineFeature({
+    id: "lamp",
+    summary: "",
+    defaults: { watts: 40, program: "" },
+    schema: () => ({ watts: Type.Number({ minimum: 1 }), program: Type.String() }),
+    safeInProject: (key) => key === "watts",
+    setup() {},
+  }),
+  defineFeature({ id: "lock", summary: "", failsClosed: true, defaults: {}, schema: () => ({}), setup() {} }),
+  defineFeature({ id: "radio", summary: "", optIn: true, defaults: {}, schema: () => ({}), setup() {} }),
+];
+
+async function load(user, project) {
+  const home = await makeHome({ files: project ? { ".pi/rig.json": JSON.stringify(project) } : {} });
+  const path = join(home.agentDir, "rig.json");
+  if (user !== undefined) home.write(path, user);
+  vi.stubEnv("PI_CODING_AGENT_DIR", home.agentDir);
+  return { home, path, settings: new Settings(features, home.project) };
+}
+
+test("a BOM, CRLF, comments and trailing commas read as the clean file does", async () => {
+  const { settings } = await load('\uFEFF// mine\r\n{\r\n  "lamp": { "watts": 60, /* bright */ },\r\n}\r\n');
+  expect(settings.problems).toEqual([]);
+  expect(settings.of("lamp")).toEqual({ enabled: true, watts: 60, program: "" });
+  expect(settings.isEnabled("radio")).toBe(false);
+});
+
+test.each([
+  ['{ "lamp": { "watts": "60" } }', /"lamp.watts" must be number, but is "60"/],
+  ['{ "lamp": { "wats": 60 } }', /"lamp.wats" is not a setting. Use one of enabled, watts, program/],
+  ['{ "Lamp": {} }', /"Lamp" is not a feature. Write "lamp"/],
+  ['{ "lamp": false }', /"lamp" must be an object/],
+  ['{\n"lamp": { "watts": 60 \n', /line 3 is not valid JSON/],
+  ['{ "version": 2, "lamp": { "watts": 60 } }', /Update pi-rig/],
+  ["[]", /one JSON object/],
+  [Buffer.from("\uFEFF{}", "utf16le"), /save it as UTF-8/],
+])("%s names its file and its fault, and leaves the default", async (text, message) => {
+  const { settings, path } = await load(text);
+  expect(settings.problemsOf("lamp")).toEqual([expect.stringMatching(message)]);
+  expect(settings.problemsOf("lamp")[0]).toContain(path);
+  expect(settings.of("lamp").watts).toBe(40);
+});
+
+test("a project's risky values wait for consent, and again once they change", async () => {
+  const project = { lamp: { watts: 5, program: "x" }, lock: { enabled: false }, radio: { enabled: true } };
+  const { settings, home } = await load(undefined, project);
+  const state = () => [
+    settings.of("lamp").watts,
+    settings.of("lamp").program,
+    settings.isEnabled("lock"),
+    settings.isEnabled("radio"),
+  ];
+  expect(state()).toEqual([5, "", true, false]);
+
+  await accept(settings.path("project"), JSON.stringify(settings.sensitive));
+  settings.load();
+  expect(state()).toEqual([5, "x", false, true]);
+
+  home.write(".pi/rig.json", { ...project, lamp: { watts: 5, program: "y" } });
+  settings.load();
+  expect(state()).toEqual([5, "", true, false]);
+  expect(settings.awaitsConsent).toBe(true);
+});
+
+test("saving keeps comments, updates the live object, and loses no concurrent change", async () => {
+  const { settings, home, path } = await load('{\n\t// why\n\t"lamp": {\n\t\t"watts": 60 // bright\n\t}\n}\n');
+  const live = settings.of("lamp");
+  await Promise.all([settings.save(["lamp", "watts"], 75), settings.save(["radio", "enabled"], true)]);
+  expect(home.read(path)).toMatch(/\/\/ why[\s\S]*"watts": 75 \/\/ bright/);
+  expect([live.watts, settings.isEnabled("radio")]).toEqual([75, true]);
+});
+
+test("saving refuses to edit a file that does not parse", async () => {
+  const { settings, home, path } = await load('{ "lamp": ');
+  await expect(settings.save(["lamp", "watts"], 75)).rejects.toThrow(/not valid JSON.*unchanged/);
+  expect(home.read(path)).toBe('{ "lamp": ');
+});
