@@ -1,3 +1,4 @@
+import { agentsFeatures } from "./agents/index.ts";
 import { contextFeatures } from "./context/index.ts";
 import { keys } from "./core/keys/index.ts";
 import { panelKeys } from "./core/panels/index.ts";
@@ -15,6 +16,7 @@ export const features: AnyFeature[] = [
   ...guardFeatures,
   ...webFeatures,
   ...documentsFeatures,
+  ...agentsFeatures,
   ...contextFeatures,
   ...skillsFeatures,
   settingsScreen,

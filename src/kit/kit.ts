@@ -5,6 +5,7 @@ import { Approvals } from "./approvals.ts";
 import type { Check } from "./checks.ts";
 import { type Command, Commands } from "./commands.ts";
 import { Flags } from "./flags.ts";
+import { Inbox } from "./inbox.ts";
 import { Lifetime } from "./lifetime.ts";
 import { Panels } from "./panels.ts";
 import type { Ports } from "./ports/index.ts";
@@ -36,6 +37,7 @@ export interface Owners {
   tools: Tools;
   commands: Commands;
   flags: Flags;
+  inbox: Inbox;
   panels: Panels;
   ports: Ports;
   keys: KeyBinding[];
@@ -66,6 +68,7 @@ export function createOwners(pi: ExtensionAPI, settings: Settings): Owners {
     tools: new Tools(pi),
     commands: new Commands(pi),
     flags: new Flags(pi),
+    inbox: new Inbox(pi, lifetime),
     panels: new Panels(lifetime),
     ports: {},
     keys: [],

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { KeybindingHints, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
 import type { Static, TSchema } from "typebox";
 import { oneLine, plainText, plural, textOf } from "./text.ts";
@@ -20,18 +20,32 @@ export function compactRenderers<Parameters extends TSchema>(
       const line = `${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("accent", oneLine(describeCall(args ?? {})))}`;
       return context.expanded ? new Text(line, 0, 0) : clippedLines(() => [line]);
     },
-    renderResult(result, { expanded }, theme, context) {
-      const text = plainText(textOf(result.content)).replaceAll("\t", "   ").trimEnd();
-      const lines = text.split("\n");
-      const paint = (line: string): string => theme.fg(context.isError ? "error" : "toolOutput", line);
-      if (expanded || (context.isError && lines.length <= COLLAPSED_LINES)) return new Text(paint(text), 0, 0);
-      const shown = lines.slice(0, COLLAPSED_LINES).map(paint);
-      const hidden = lines.length - shown.length;
-      if (hidden > 0) {
-        const hint = context.keyHint("app.tools.expand", "to expand");
-        shown.push(`${theme.fg("muted", `… ${plural(hidden, "more line")},`)} ${hint}`);
-      }
-      return clippedLines(() => shown);
-    },
+    renderResult: (result, { expanded }, theme, { isError, keyHint }) =>
+      foldedText(textOf(result.content), theme, { expanded, isError, keyHint }),
   };
+}
+
+interface FoldOptions {
+  expanded: boolean;
+  keyHint: KeybindingHints["keyHint"];
+  isError?: boolean;
+  padding?: number;
+}
+
+/** Outside text in the transcript: its first lines, or all of it once expanded. */
+export function foldedText(
+  raw: string,
+  theme: Theme,
+  { expanded, keyHint, isError, padding = 0 }: FoldOptions,
+): Component {
+  const text = plainText(raw).replaceAll("\t", "   ").trimEnd();
+  const lines = text.split("\n");
+  const paint = (line: string): string => theme.fg(isError ? "error" : "toolOutput", line);
+  if (expanded || (isError && lines.length <= COLLAPSED_LINES)) return new Text(paint(text), padding, 0);
+  const shown = lines.slice(0, COLLAPSED_LINES).map(paint);
+  const hidden = lines.length - shown.length;
+  if (hidden > 0) {
+    shown.push(`${theme.fg("muted", `… ${plural(hidden, "more line")},`)} ${keyHint("app.tools.expand", "to expand")}`);
+  }
+  return clippedLines(() => shown.map((line) => " ".repeat(padding) + line));
 }

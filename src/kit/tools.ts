@@ -13,6 +13,8 @@ export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown
    * as `{path, pages?} PDF to Markdown`. Every request pays for the line, and none for the rest.
    */
   signature?: string;
+  /** It works on the main conversation's state, so child agents do not get it. */
+  mainAgentOnly?: boolean;
   /** Other names that `use_tool` accepts. */
   aliases?: string[];
   /** The arguments in a few words, for the transcript. */

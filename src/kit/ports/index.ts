@@ -1,3 +1,4 @@
+import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 
@@ -5,4 +6,5 @@ import type { GuardPort } from "./guard.ts";
 export interface Ports {
   documents?: DocumentsPort;
   guard?: GuardPort;
+  agents?: AgentsPort;
 }

@@ -1,0 +1,36 @@
+export interface AgentRequest {
+  task: string;
+  /** `general` unless given. */
+  role?: string;
+  /** An agent of this name is continued if the Pi session has one, and started otherwise. */
+  name?: string;
+  /** `provider/model`, with an optional `:effort`. */
+  model?: string;
+  /** Narrows the role's tools. */
+  tools?: string[];
+  signal?: AbortSignal;
+}
+
+export interface AgentOutcome {
+  agent: string;
+  succeeded: boolean;
+  /** The whole answer, or why there is none. */
+  text: string;
+}
+
+export interface AgentSummary {
+  id: string;
+  role: string;
+  /** `queued`, `running`, or how its last job ended. */
+  state: string;
+  task: string;
+  /** What a running agent is doing now. */
+  action?: string;
+}
+
+export interface AgentsPort {
+  /** Runs a child under the guard and waits for it. The result goes to the caller, not to the model. */
+  run(request: AgentRequest): Promise<AgentOutcome>;
+  /** Does no I/O. */
+  list(): AgentSummary[];
+}
