@@ -1,3 +1,74 @@
-import type { AnyFeature } from "../kit/feature.ts";
+import { basename, extname } from "node:path";
+import { Type } from "typebox";
+import { type AnyFeature, defineFeature } from "../kit/feature.ts";
+import { resolveUserPath } from "../kit/paths.ts";
+import type { DocumentsPort } from "../kit/ports/documents.ts";
+import { textOf } from "../kit/text.ts";
+import { isDocumentExtension } from "./formats.ts";
 
-export const documentsFeatures: AnyFeature[] = [];
+const documentsFeature = defineFeature({
+  id: "documents",
+  summary: "Reads PDF, Word, PowerPoint and Excel files",
+  defaults: { pdfEngine: "builtin" },
+  schema: () => ({
+    pdfEngine: Type.Enum(["builtin", "pymupdf4llm"], {
+      description: "pymupdf4llm (AGPL) is downloaded and run by uv, as a separate program.",
+    }),
+  }),
+  setup(pi, kit, settings) {
+    const documents: DocumentsPort = {
+      reads: isDocumentExtension,
+      convert: async (request) => (await import("./convert.ts")).convertDocument(request, settings.pdfEngine),
+    };
+    kit.ports.documents = documents;
+
+    kit.addTool({
+      name: "doc_to_md",
+      label: "Document to Markdown",
+      description: "Convert a local PDF, DOCX, PPTX or XLSX file to Markdown.",
+      signature: '{path, pages?:"1-3,7", password?} PDF/Office to Markdown',
+      parameters: Type.Object({
+        path: Type.String(),
+        pages: Type.Optional(
+          Type.Union([Type.String(), Type.Number()], { description: "Pages, slides or sheets: 1-3,7" }),
+        ),
+        password: Type.Optional(Type.String({ description: "Of an encrypted PDF" })),
+      }),
+      effects: ({ path }) => [{ kind: "read", path }],
+      describeCall: ({ path = "", pages }) => (pages ? `${path} pages ${pages}` : path),
+      async execute(_id, { path, pages, password }, signal, _onUpdate, ctx) {
+        const { presentLarge } = await import("../kit/large-output.ts");
+        const request = { path: resolveUserPath(path, ctx.cwd), pages, password, signal };
+        const { markdown, headers } = await documents.convert(request);
+        return presentLarge({ headers, body: markdown, label: basename(path), untrusted: true }, signal);
+      },
+    });
+
+    pi.on("tool_result", async ({ toolName, input, isError, content }, ctx) => {
+      if (toolName !== "read" || typeof input.path !== "string") return;
+      const extension = extname(input.path).slice(1).toLowerCase();
+      // RTF is text, which the model may mean to edit.
+      if (!isDocumentExtension(extension) || extension === "rtf") return;
+      // Pi counts the lines of the raw bytes, so a good offset can fail. Any other failure, or a refusal, stands.
+      if (isError && !/^Offset \d+ is beyond end of file/.test(textOf(content))) return;
+      const { readDocument } = await import("./read-result.ts");
+      const [offset, limit] = [input.offset, input.limit].map((value) =>
+        typeof value === "number" ? value : undefined,
+      );
+      return readDocument(documents, { path: resolveUserPath(input.path, ctx.cwd), offset, limit, signal: ctx.signal });
+    });
+
+    const checks = (): Promise<typeof import("./checks.ts")> => import("./checks.ts");
+    kit.checks.push(
+      { id: "documents.pdf", run: async (_ctx, signal) => (await checks()).checkEngine("pdf", signal) },
+      { id: "documents.office", run: async (_ctx, signal) => (await checks()).checkEngine("rtf", signal) },
+      {
+        id: "documents.pymupdf4llm",
+        run: async (_ctx, signal) => (await checks()).checkPymupdf(settings.pdfEngine, signal),
+      },
+      { id: "documents.libreoffice", run: async (_ctx, signal) => (await checks()).checkLibreOffice(signal) },
+    );
+  },
+});
+
+export const documentsFeatures: AnyFeature[] = [documentsFeature];

@@ -1,3 +1,4 @@
 import type { AnyFeature } from "../kit/feature.ts";
+import { fetchFeature } from "./fetch/index.ts";
 
-export const webFeatures: AnyFeature[] = [];
+export const webFeatures: AnyFeature[] = [fetchFeature];

@@ -1,0 +1,33 @@
+import { runIsolated } from "../../kit/isolate.ts";
+import { errorMessage } from "../../kit/text.ts";
+import type { Content } from "./kind.ts";
+
+export const MAX_TEXT_MB = 10;
+
+export interface TextJob {
+  bytes: Buffer;
+  content: Content;
+  /** What relative links resolve against. */
+  url: string;
+  /** Only decode. */
+  raw?: boolean;
+  /** Keep the whole page, not only its main content. */
+  full?: boolean;
+}
+
+export interface ConvertedText {
+  body: string;
+  extension: string;
+  /** What the reader should know was left out. */
+  notes: string[];
+}
+
+/** Decodes a reply, then turns HTML into Markdown and indents JSON, outside Pi's process. */
+export async function convertText(job: TextJob, signal?: AbortSignal): Promise<ConvertedText> {
+  try {
+    return await runIsolated("text", job, { timeoutMs: 60_000, signal });
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw new Error(`Could not convert ${job.url}. ${errorMessage(cause)} Use raw for its source.`, { cause });
+  }
+}

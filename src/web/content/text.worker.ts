@@ -1,0 +1,24 @@
+import { decodeBuffer } from "encoding-sniffer";
+import { serveJobs } from "../../kit/serve-jobs.ts";
+import { errorMessage } from "../../kit/text.ts";
+import type { ConvertedText, TextJob } from "./convert.ts";
+import { prettyJson } from "./json.ts";
+
+serveJobs(async ({ bytes, content, url, raw, full }: TextJob): Promise<ConvertedText> => {
+  const { kind, extension, charset } = content;
+  // Only markup declares its own charset; other text may merely quote such a declaration.
+  const maxBytes = kind === "html" || extension === "xml" ? 16_384 : 4;
+  const text = decodeBuffer(bytes, { transportLayerEncodingLabel: charset, defaultEncoding: "utf-8", maxBytes });
+  if (raw || kind === "text" || text === "") return { body: text, extension, notes: [] };
+  if (kind === "html") {
+    const { htmlToMarkdown } = await import("../html/convert.ts");
+    const { markdown, notes } = htmlToMarkdown(text, { url, full });
+    return { body: markdown, extension: "md", notes };
+  }
+  try {
+    return { body: prettyJson(text), extension, notes: [] };
+  } catch (error) {
+    const why = error instanceof SyntaxError ? "it is not valid JSON" : errorMessage(error);
+    return { body: text, extension, notes: [`Shown as sent, because ${why}.`] };
+  }
+});

@@ -1,0 +1,78 @@
+import type { LookupAddress } from "node:dns";
+import { type Agent, type IncomingMessage, request as plainRequest, type RequestOptions } from "node:http";
+import { request as secureRequest } from "node:https";
+import { getProxyForUrl } from "proxy-from-env";
+import { HttpFailure } from "./failures.ts";
+import type { Hop } from "./hops.ts";
+
+const NEXT_ADDRESS_AFTER_MS = 4000;
+
+/** Nothing was sent, so another of the host's addresses may be tried. */
+export class NotConnected extends Error {}
+
+/** The proxy that `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` choose for this URL. */
+export function proxyFor(url: URL): URL | undefined {
+  // For curl, `NO_PROXY=example.com` covers subdomains too; the library needs a leading dot for that.
+  const exempt = (process.env.no_proxy || process.env.NO_PROXY || "").toLowerCase().split(/[\s,]+/);
+  const setting = exempt.some((domain) => domain && url.hostname.endsWith(`.${domain}`))
+    ? ""
+    : getProxyForUrl(url.href);
+  if (!setting) return undefined;
+  // It also gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
+  const hadScheme = Object.values(process.env).includes(setting);
+  const proxy = URL.parse(hadScheme ? setting : setting.replace(/^https:/, "http:"));
+  if (proxy?.protocol === "http:" || proxy?.protocol === "https:") return proxy;
+  throw new HttpFailure(
+    "invalid",
+    "The proxy variable is not an http:// or https:// URL. Correct it, or set NO_PROXY.",
+  );
+}
+
+export async function sendThroughProxy(hop: Hop, proxy: URL, signal: AbortSignal): Promise<IncomingMessage> {
+  const agent: Agent =
+    hop.url.protocol === "https:"
+      ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { signal })
+      : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { signal });
+  return send(hop, { agent, signal });
+}
+
+/** Connects to exactly this address, so that a second DNS answer cannot differ from the one that was judged. */
+export function sendTo(
+  hop: Hop,
+  target: LookupAddress,
+  isLast: boolean,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const lookup: RequestOptions["lookup"] = (_host, { all }, answer) =>
+    setImmediate(() => (all ? answer(null, [target]) : answer(null, target.address, target.family)));
+  return send(hop, { agent: false, lookup, signal }, !isLast);
+}
+
+function send(
+  { url, method, headers, body }: Hop,
+  options: RequestOptions,
+  mayMoveOn = false,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const length = body === undefined ? {} : { "content-length": Buffer.byteLength(body) };
+    const open = url.protocol === "https:" ? secureRequest : plainRequest;
+    const request = open(
+      url,
+      { ...options, method, headers: { ...headers, ...length }, maxHeaderSize: 2 ** 17 },
+      resolve,
+    );
+    let connected = false;
+    if (mayMoveOn) {
+      const timer = setTimeout(() => request.destroy(new NotConnected()), NEXT_ADDRESS_AFTER_MS);
+      request.once("close", () => clearTimeout(timer));
+      request.once("socket", (socket) =>
+        socket.once("connect", () => {
+          connected = true;
+          clearTimeout(timer);
+        }),
+      );
+    }
+    request.on("error", (error) => reject(mayMoveOn && !connected ? new NotConnected() : error));
+    request.end(body);
+  });
+}
