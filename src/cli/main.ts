@@ -11,6 +11,14 @@ interface Subcommand {
 
 const subcommands = new Map<string, Subcommand>([
   [
+    "read",
+    {
+      usage: "URL|FILE [--full] [--raw] [--pages 1-3,7] [--password TEXT]",
+      summary: "Print a web page or a document as Markdown",
+      load: () => import("./read.ts"),
+    },
+  ],
+  [
     "doctor",
     { usage: "[--json]", summary: "Check the installation; exits 1 on an ERROR", load: () => import("./doctor.ts") },
   ],
