@@ -48,7 +48,8 @@ describe("pages", () => {
 describe("PDF", () => {
   test("marks the chosen pages, and names a page that is not there", async () => {
     const { markdown, headers } = await convert("a.PDF", threePages, { pages: "2-3" });
-    expect(markdown).toMatch(/^<!-- page 2 -->\s+Second page.*<!-- page 3 -->\s+Third page/s);
+    expect(markdown).toMatch(/^<!-- page 2 -->[\s#]+Second page.*<!-- page 3 -->[\s#]+Third page/s);
+    expect(markdown.match(/The tide rises/g), "a line that every page repeats is kept").toHaveLength(2);
     expect(headers.Document).toBe("PDF, 3 pages, showing 2-3");
     await expect(convert("a.pdf", threePages, { pages: 4 })).rejects.toThrow("It has 3 pages, so there is no page 4.");
   });

@@ -96,7 +96,7 @@ function locate(
   const lead = /(?:^```\w*\n\s*)?(?:^#+ |^- )?(?:<u>|[*`[\\#-])*(?![\s\S])/m.exec(
     markdown.slice(Math.max(0, first - 40), first),
   );
-  const tail = /^(?:<\/u>|\]\(https?:[^)\s]*\)|[*`\]\\-])*(?:\s*\n```(?=\n\n|\n?$))? */.exec(
+  const tail = /^(?:<\/u>|\]\(https?:[^)\s]*\)|[*`\]\\-])*(?:\s*\n```(?=\n|$))? */.exec(
     markdown.slice(last, last + 400),
   );
   const start = first - (lead?.[0].length ?? 0);

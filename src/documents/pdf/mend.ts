@@ -1,6 +1,7 @@
 import { joinSplitColumns, outsideCode, tidyTables } from "../tables.ts";
 import { isSetApart, type Line } from "./lines.ts";
 import { fenceListings } from "./listings.ts";
+import { withLostText } from "./lost-text.ts";
 
 const BROKEN_WORD = /(?<!\p{L})(\p{L}{2,})- (?!(?:and|or|to|und|oder)\b)(\p{Ll}{2,})/gu;
 
@@ -24,7 +25,8 @@ export function mendPage(markdown: string, lines: readonly Line[], vocabulary: R
       .replace(/^(?![#|]).+/gm, (paragraph) => promote(paragraph, headings))
       .replace(BROKEN_WORD, (_all, head: string, tail: string) => rejoin(head, tail, vocabulary))
       .replace(/\n{3,}/g, "\n\n");
-  return tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), joinSplitColumns).trim();
+  const mended = tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), joinSplitColumns);
+  return withLostText(mended.trim(), lines);
 }
 
 function rejoin(head: string, tail: string, vocabulary: ReadonlySet<string>): string {
