@@ -1,15 +1,16 @@
 // HTML conversion against jsdom + Readability + Turndown, and its growth with the size of the page.
 import { createRequire } from "node:module";
 import { Readability } from "@mozilla/readability";
-import { JSDOM, VirtualConsole } from "jsdom";
 import TurndownService from "turndown";
 import { htmlToMarkdown } from "../src/web/html/convert.ts";
 import { type Benchmark, type Figure, median } from "./measure.ts";
 import { corpusPages, generatedPage, type SamplePage } from "./reading-pages.ts";
 
 const USUAL_KB = 150;
-// The plugin has no types.
-const { gfm }: { gfm: TurndownService.Plugin } = createRequire(import.meta.url)("turndown-plugin-gfm");
+// The plugin has no types, and jsdom's would declare a browser's globals for the whole project.
+const require = createRequire(import.meta.url);
+const { JSDOM, VirtualConsole } = require("jsdom");
+const { gfm }: { gfm: TurndownService.Plugin } = require("turndown-plugin-gfm");
 const turndown = new TurndownService({ headingStyle: "atx", codeBlockStyle: "fenced" }).use(gfm);
 
 function baseline({ html, url }: SamplePage): string {

@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { convertDocument, type PdfEngine } from "../documents/convert.ts";
 import { isDocumentExtension } from "../documents/formats.ts";
 import { features } from "../index.ts";
-import type { Output } from "../kit/output.ts";
+import { type LargeOutput, unpark } from "../kit/large-output.ts";
 import { resolveUserPath } from "../kit/paths.ts";
 import type { DocumentsPort } from "../kit/ports/documents.ts";
 import { Settings } from "../kit/settings/settings.ts";
@@ -63,7 +63,7 @@ export async function run(args: string[]): Promise<number> {
   for (const name of WORTH_TELLING) {
     for (const value of [headers[name] ?? []].flat()) console.error(`${name}: ${oneLine(String(value))}`);
   }
-  if (body) console.log(plainText(body).trimEnd());
+  if (body) console.log(plainText(await unpark(body)).trimEnd());
   return 0;
 }
 
@@ -71,7 +71,7 @@ async function readLocal(
   path: string,
   choices: Choices,
   documents: DocumentsPort,
-): Promise<Pick<Output, "headers" | "body">> {
+): Promise<Pick<LargeOutput, "headers" | "body">> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile()) throw new Error(`There is no file at ${path}. For a web page, start with https://.`);
   const extension = extname(path).slice(1).toLowerCase();

@@ -1,10 +1,31 @@
+// Megabytes of text would freeze the screen while Pi copied, cleaned and outlined them, so workers pass them by file.
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { runIsolated } from "./isolate.ts";
 import { type Output, present, type TextResult } from "./output.ts";
+import { newSpillPath } from "./spill.ts";
 
 const LARGE_CHARS = 500_000;
 
-/** The output gate for a body that may run to megabytes, where cleaning and outlining it would freeze the screen. */
-export function presentLarge(output: Output, signal?: AbortSignal): Promise<TextResult> {
-  if (output.body.length < LARGE_CHARS) return present(output);
-  return runIsolated("output", output, { timeoutMs: 60_000, signal });
+/** Text, or the file in which a worker left it. */
+export type Parked = string | { file: string };
+
+export type LargeOutput = Omit<Output, "body"> & { body: Parked };
+
+export async function park(text: string): Promise<Parked> {
+  if (text.length < LARGE_CHARS) return text;
+  const file = await newSpillPath("parked", "txt");
+  await writeFile(file, text, { mode: 0o600, flag: "wx" });
+  return { file };
+}
+
+/** Works once: it removes the file. */
+export async function unpark(parked: Parked): Promise<string> {
+  if (typeof parked === "string") return parked;
+  return readFile(parked.file, "utf8").finally(() => rm(parked.file, { force: true }));
+}
+
+/** The output gate, run in a worker when the body is large. */
+export function presentLarge({ body, ...rest }: LargeOutput, signal?: AbortSignal): Promise<TextResult> {
+  if (typeof body === "string" && body.length < LARGE_CHARS) return present({ ...rest, body });
+  return runIsolated("output", { ...rest, body }, { timeoutMs: 60_000, signal });
 }

@@ -1,4 +1,5 @@
+import { type LargeOutput, unpark } from "./large-output.ts";
 import { present } from "./output.ts";
 import { serveJobs } from "./serve-jobs.ts";
 
-serveJobs(present);
+serveJobs(async (output: LargeOutput) => present({ ...output, body: await unpark(output.body) }));

@@ -13,7 +13,7 @@ test("JSON keeps its numbers, key order and repeated keys", () => {
 test("JSON is laid out as JSON.stringify would", () => {
   const property = fc.property(
     fc.jsonValue(),
-    (value) => prettyJson(JSON.stringify(value)) === JSON.stringify(value, null, 2),
+    (value) => void expect(prettyJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2)),
   );
   fc.assert(property, { seed: 1 });
 });

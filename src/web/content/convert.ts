@@ -1,4 +1,5 @@
 import { runIsolated } from "../../kit/isolate.ts";
+import type { Parked } from "../../kit/large-output.ts";
 import { errorMessage } from "../../kit/text.ts";
 import type { Content } from "./kind.ts";
 
@@ -15,8 +16,8 @@ export interface TextJob {
   full?: boolean;
 }
 
-export interface ConvertedText {
-  body: string;
+export interface ConvertedText<Body = Parked> {
+  body: Body;
   extension: string;
   /** What the reader should know was left out. */
   notes: string[];

@@ -1,10 +1,16 @@
 import { decodeBuffer } from "encoding-sniffer";
+import { park } from "../../kit/large-output.ts";
 import { serveJobs } from "../../kit/serve-jobs.ts";
 import { errorMessage } from "../../kit/text.ts";
 import type { ConvertedText, TextJob } from "./convert.ts";
 import { prettyJson } from "./json.ts";
 
-serveJobs(async ({ bytes, content, url, raw, full }: TextJob): Promise<ConvertedText> => {
+serveJobs(async (job: TextJob): Promise<ConvertedText> => {
+  const converted = await convert(job);
+  return { ...converted, body: await park(converted.body) };
+});
+
+async function convert({ bytes, content, url, raw, full }: TextJob): Promise<ConvertedText<string>> {
   const { kind, extension, charset } = content;
   // Only markup declares its own charset; other text may merely quote such a declaration.
   const maxBytes = kind === "html" || extension === "xml" ? 16_384 : 4;
@@ -21,4 +27,4 @@ serveJobs(async ({ bytes, content, url, raw, full }: TextJob): Promise<Converted
     const why = error instanceof SyntaxError ? "it is not valid JSON" : errorMessage(error);
     return { body: text, extension, notes: [`Shown as sent, because ${why}.`] };
   }
-});
+}

@@ -1,4 +1,5 @@
-import { type Output, present } from "../../kit/output.ts";
+import { type LargeOutput, unpark } from "../../kit/large-output.ts";
+import { present } from "../../kit/output.ts";
 import type { DocumentsPort } from "../../kit/ports/documents.ts";
 import { clip, errorMessage, textOf } from "../../kit/text.ts";
 import { convertText } from "../content/convert.ts";
@@ -28,7 +29,7 @@ export interface FetchServices {
 }
 
 /** Fetches a URL and converts it by its content. An HTTP error is thrown, with the start of its body. */
-export async function fetchUrl(request: FetchRequest, services: FetchServices): Promise<Output> {
+export async function fetchUrl(request: FetchRequest, services: FetchServices): Promise<LargeOutput> {
   const { url, method, body, raw, full } = request;
   const { authorize, signal } = services;
   const bodyType = body !== undefined && /^\s*[[{]/.test(body) ? { "content-type": "application/json" } : undefined;
@@ -37,7 +38,7 @@ export async function fetchUrl(request: FetchRequest, services: FetchServices): 
   const reply = await httpRequest({ url, method, headers, body, timeoutMs, signal, authorize }, receive);
 
   const failed = reply.status >= 300 && reply.status !== 304;
-  const output: Output = {
+  const output: LargeOutput = {
     headers: {
       Status: `${reply.status} ${reply.statusText}`,
       URL: reply.url,
@@ -64,12 +65,16 @@ export async function fetchUrl(request: FetchRequest, services: FetchServices): 
   if (!failed) return output;
 
   const { Status, ...rest } = output.headers;
-  const shown = { ...output, headers: { Error: `HTTP ${Status}`, ...rest }, body: clip(output.body, ERROR_BODY_CHARS) };
+  const shown = {
+    ...output,
+    headers: { Error: `HTTP ${Status}`, ...rest },
+    body: clip(await unpark(output.body), ERROR_BODY_CHARS),
+  };
   throw new Error(textOf((await present(shown)).content));
 }
 
 async function addDocument(
-  output: Output,
+  output: LargeOutput,
   { url, path }: Received & { path: string },
   { pages, password }: FetchRequest,
   documents: DocumentsPort,

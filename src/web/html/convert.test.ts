@@ -31,7 +31,7 @@ test.each([
   ],
   ["powers", "10<sup>3</sup>", "10^3"],
   ["formulas", '<math alttext="x_1"><mi>x</mi></math><span aria-hidden="true">x1</span> is it', "$x_1$ is it"],
-  ["an inlined image", '<img alt="Chart" src="data:image/png;base64,AAAA">', "Chart"],
+  ["an inlined image", '<img alt="Chart" src="data:image/png;base64,AAAA">', "![Chart]()"],
   [
     "nested lists",
     '<ol start="3"><li>a<ul><li>b</ul><li><pre>c\n\nd</pre></ol>',

@@ -72,7 +72,7 @@ function renderImage(image: DomElement, baseUrl: string): string {
   const alt = escapeText(squeeze(image.getAttribute("alt") ?? "")).replace(/(?<!\\)[[\]]/g, "\\$&");
   const source = targetOf(image.getAttribute("data-src"), baseUrl) ?? targetOf(image.getAttribute("src"), baseUrl);
   if (!alt && (image.hasAttribute("alt") || !source)) return "";
-  return source ? `![${alt}](${source})` : alt;
+  return `![${alt}](${source ?? ""})`;
 }
 
 /** Marks up text, leaving the space around it outside the marks, where Markdown needs it. */

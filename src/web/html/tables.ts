@@ -14,7 +14,7 @@ export function dataRows(table: DomElement): DomElement[][] | undefined {
   const rows = rowsOf(table);
   const hasHeader = rows.some((row) => row.some((cell) => cell.localName === "th"));
   if (hasHeader && !table.querySelector("h1, h2")) return rows;
-  const isGrid = rows.some((row) => row.length > 1) && table.getAttribute("role") !== "presentation";
+  const isGrid = rows.length > 1 && rows.some((row) => row.length > 1) && table.getAttribute("role") !== "presentation";
   return isGrid && !table.querySelector("table, pre, h1, h2, h3, blockquote") ? rows : undefined;
 }
 
