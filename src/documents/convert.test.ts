@@ -136,6 +136,13 @@ describe("Office", () => {
     expect(markdown).toBe("Height $h<\\frac{t^2}{g}$\n\n```\nif a < b:\n  go(*c)\n```\n\nEnd.");
   });
 
+  test("a slide keeps its equation, not the picture of it", async () => {
+    const equation = `<a14:m><m:oMath xmlns:m="m">${math("v=at")}</m:oMath></a14:m>`;
+    const shape = `<p:sp><p:txBody><a:p>${equation}</a:p></p:txBody></p:sp>`;
+    const choice = `<mc:AlternateContent xmlns:mc="mc"><mc:Choice Requires="a14">${shape}</mc:Choice></mc:AlternateContent>`;
+    expect((await convert("a.pptx", pptx(["Speed"], choice))).markdown).toBe("<!-- slide 1 -->\n\nSpeed\n\n$v=at$");
+  });
+
   test("slides are numbered, blank ones included", async () => {
     const { markdown } = await convert("a.pptx", pptx(["One", "", "Three"]), { pages: "2-3" });
     expect(markdown).toBe("<!-- slide 2 -->\n\n<!-- slide 3 -->\n\nThree");

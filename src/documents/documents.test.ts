@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { call, makeHome, startPi } from "../../test/harness/index.ts";
 import { pptx } from "./fixtures/office.ts";
+import { samplePdf } from "./sample-pdf.ts";
 
 const deck = pptx(Array.from({ length: 30 }, (_, index) => `Point ${index + 1}`));
 
@@ -21,6 +22,14 @@ test("doc_to_md and read convert a document, and a bad one is a single error", a
 
   home.write("My deck.PPTX", pptx(["Rewritten"]));
   expect((await pi.tool("read", { path: "My deck.PPTX" })).text).toContain("Rewritten");
+});
+
+test("without a native PDF engine, the result names the degraded one and the reason", async () => {
+  const env = { NAPI_RS_NATIVE_LIBRARY_PATH: "/absent.node" };
+  const { pi } = await startPi({ env, files: { "a.pdf": samplePdf([[{ text: "High water." }]]) } });
+  expect((await pi.useTool("doc_to_md", { path: "a.pdf" })).text).toMatch(
+    /Engine: unpdf \(degraded.*Fallback-Reason: pdf-inspector has no binary.*High water/s,
+  );
 });
 
 test("a read that another extension refuses stays refused, and Pi exits after a conversion", async () => {

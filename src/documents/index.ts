@@ -26,7 +26,7 @@ const documentsFeature = defineFeature({
       name: "doc_to_md",
       label: "Document to Markdown",
       description: "Convert a local PDF, DOCX, PPTX or XLSX file to Markdown.",
-      signature: '{path, pages?:"1-3,7", password?} PDF/Office to Markdown',
+      signature: "{path, pages?, password?} PDF/Office",
       parameters: Type.Object({
         path: Type.String(),
         pages: Type.Optional(

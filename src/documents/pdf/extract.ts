@@ -31,7 +31,9 @@ export async function extractPdf(bytes: Buffer, job: DocumentJob): Promise<Extra
 
 function locked({ password }: DocumentJob): Error {
   return new Error(
-    password ? "It is encrypted, and that password is wrong." : "It is encrypted. Give its password to doc_to_md.",
+    password
+      ? "It is encrypted, and that password is wrong."
+      : "It is encrypted. Give its password to doc_to_md, or to pi-rig read as --password.",
   );
 }
 

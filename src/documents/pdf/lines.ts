@@ -16,8 +16,9 @@ export function linesOf(items: readonly TextItem[]): Line[] {
     const line = lines.at(-1);
     const previous = line?.items.at(-1);
     const gap = previous ? item.x - previous.x - previous.width : 0;
-    // A wide gap between two faces is the gutter between columns.
-    const isGutter = gap > item.fontSize * 1.5 && previous?.font !== item.font;
+    // A wide gap between two faces, or after a long stretch of prose, is the gutter between columns.
+    const followsProse = previous?.fixedPitch === false && previous.text.length > 40;
+    const isGutter = followsProse ? gap > item.fontSize : gap > item.fontSize * 1.5 && previous?.font !== item.font;
     if (line && Math.abs(line.y - item.y) < line.size / 2 && item.x >= line.x && !isGutter) {
       line.items.push(item);
       line.text += (gap > item.fontSize / 8 ? " " : "") + item.text;

@@ -8,7 +8,7 @@ const MARKUP = /<\/?(?:u|sup|sub)>|\]\(https?:[^)\s]*\)|[\s*`#\\|[\]•-]/y;
 
 function isCode({ fixedPitch, font, fontSize, text, width }: TextItem): boolean {
   // A sentence that only starts with code is reported in the code's font, but is narrower than half an em a character.
-  const isNarrow = text.length > 20 && width / text.length < fontSize * 0.495;
+  const isNarrow = /( [a-z]+){3}/.test(text) && width / text.length < fontSize * 0.495;
   const isEastAsian = /[\u2e80-\ud7ff]/.test(text);
   return (fixedPitch === true || MONOSPACED_FONT.test(font)) && !isNarrow && !isEastAsian;
 }

@@ -24,11 +24,11 @@ export const fetchFeature = defineFeature({
     kit.addTool({
       name: "fetch",
       label: "Fetch",
-      description: "Fetch a URL. HTML, PDF and Office become Markdown; binaries and long output are saved to a file.",
+      description: "Fetch a URL; HTML, PDF and Office become Markdown.",
       parameters: Type.Object({
         url: Type.String(),
-        raw: Type.Optional(Type.Boolean({ description: "No conversion" })),
-        full: Type.Optional(Type.Boolean({ description: "Whole page, not just main content" })),
+        raw: Type.Optional(Type.Boolean()),
+        full: Type.Optional(Type.Boolean({ description: "Whole page" })),
         method: Type.Optional(Type.String()),
         headers: Type.Optional(
           Type.Unsafe<Record<string, string>>({ type: "object", additionalProperties: { type: "string" } }),

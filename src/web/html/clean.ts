@@ -72,7 +72,7 @@ export function removeChrome(root: DomElement, { keepComments }: { keepComments:
   const total = unlinked(weigh(root));
   walk(root, (element) => {
     const weight = weigh(element);
-    if (HEADING.test(element.localName) || ["pre", "code", "p", "tr"].includes(element.localName)) return false;
+    if (HEADING.test(element.localName) || ["pre", "code", "p", "tr", "dt"].includes(element.localName)) return false;
     if (unlinked(weight) > total / 2) return true;
     const isComments = !keepComments && COMMENTS.test(labelOf(element)) && !isTitledSection(element);
     const goes = isComments || (weight.listings === 0 && isChrome(element, weight) && !holdsTitle(element, weight));
@@ -93,6 +93,8 @@ function isChrome(element: DomElement, weight: Weight): boolean {
   }
   if (isTitledSection(element)) return false;
   const label = labelOf(element);
+  // The entry for a function called `share` is not a share button.
+  if (FURNITURE.test(label) && !isLinks && element.querySelector("code")) return false;
   if (BARS.test(label) || (FURNITURE.test(label) && weight.prose < NOTICE_CHARS && weight.tables === 0)) return true;
   return isLinks && (localName === "footer" || NAVIGATION.test(label)) && !isHeadingWrapper(element);
 }

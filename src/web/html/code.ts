@@ -62,6 +62,8 @@ function codeText(pre: DomElement): string {
       else if (!isDecoration(node)) {
         const isBlock = BLOCKS.has(node.localName) && node.localName !== "td";
         const isLine = isBlock || /(^|\s)([\w-]*(code|token)-)?line(\s|$)/.test(node.getAttribute("class") ?? "");
+        // Alternative versions of a listing, shown one at a time.
+        if (parent === pre && node.localName === "code" && PREFIXED_LANGUAGE.test(labelOf(node))) endLine();
         const before = parts.length;
         read(node);
         if (isLine && parts.length === before && !node.nextSibling?.textContent.startsWith("\n")) parts.push("\n");

@@ -58,6 +58,12 @@ test.each([
     "```\na\n\nb\n```",
   ],
   ["line numbers", '<table><tr><td><pre>1\n2</pre><td><pre class="lang-c">a\nb</pre></table>', "```c\na\nb\n```"],
+  [
+    "two versions of a listing",
+    '<pre><code class="lang-js">a</code><code class="lang-ts">b</code></pre>',
+    "```js\na\nb\n```",
+  ],
+  ["a one-row notice", "<table><tr><td><i></i><td>Mind the tide.</table>", "Mind the tide."],
   ["a fence in a listing", "<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"],
   [
     "a closed tab",

@@ -11,6 +11,7 @@ const DOCUMENTATION_URL =
 const DISCUSSION_GENERATOR = /discourse|phpbb|vbulletin|xenforo|DiscussionForumPosting|QAPage/i;
 const DISCUSSION_URL =
   /\/\/(forums?|discuss\w*|community)\.|\/(forums?|threads?|questions|discussions?|issues|comments|viewtopic|showthread|item)\b/i;
+const PROMOTION = /^\s*(related|(read|see) (more|also|next)|also read|don.t miss|recommended|more:)/i;
 
 /** Readability finds an article well, but discards listings, reference tables and all but one post of a thread. */
 export function genreOf({ document, selfDescription, baseUrl }: Page): "article" | "documentation" | "discussion" {
@@ -25,7 +26,18 @@ export function findArticle({ document }: Page): { root: DomElement; title: stri
   removeChrome(document.body, { keepComments: false });
   const options = { keepClasses: true, disableJSONLD: true, serializer: (node: unknown) => node as DomElement };
   const article = new Readability(document as never, options).parse();
-  return article?.content ? { root: article.content, title: article.title ?? "" } : undefined;
+  if (!article?.content) return undefined;
+  removePromotions(article.content);
+  return { root: article.content, title: article.title ?? "" };
+}
+
+/** The links to other stories that news sites put between paragraphs. */
+function removePromotions(article: DomElement): void {
+  const weigh = newScale();
+  for (const block of article.querySelectorAll("p, h2, h3, h4")) {
+    const { text, linked } = weigh(block);
+    if (linked > text / 2 && PROMOTION.test(block.textContent)) block.remove();
+  }
 }
 
 /** The smallest part of the page that holds nearly all of its content, less the furniture. */

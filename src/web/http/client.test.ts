@@ -71,6 +71,18 @@ test("every hop is judged with its address before it is contacted", async () => 
   expect(contacted).not.toHaveBeenCalled();
 });
 
+test("when an address refuses, the host's next one is judged and tried", async () => {
+  const site = await serve((_request, response) => response.end("ok"));
+  const addresses = [
+    { address: "::1", family: 6 },
+    { address: "127.0.0.1", family: 4 },
+  ];
+  vi.mocked(lookup).mockResolvedValueOnce(addresses as never);
+  const authorize = vi.fn().mockResolvedValue({ allowed: true });
+  expect(await get(site.replace("127.0.0.1", "both.test"), { authorize })).toBe("ok");
+  expect(authorize.mock.calls.flat()).toMatchObject([{ address: "::1" }, { address: "127.0.0.1" }]);
+});
+
 test("the wait for the user's answer does not count against the timeout", async () => {
   const authorize = () => sleep(2100, { allowed: true as const });
   expect(await get(await serve((_request, response) => response.end("ok")), { authorize, timeoutMs: 2000 })).toBe("ok");
