@@ -41,6 +41,8 @@ const workers = build({
     .filter((path) => path.endsWith(".worker.ts"))
     .map((path) => ({ in: join("src", path), out: basename(path, ".ts") })),
   format: "esm",
+  // Otherwise the packages that a module behind `await import()` needs would load with the worker.
+  splitting: true,
 });
 
 for (const file of (await Promise.all([inPi, workers])).flatMap((result) => result.outputFiles)) {
