@@ -74,6 +74,7 @@ async function readLocal(
 ): Promise<Pick<LargeOutput, "headers" | "body">> {
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile()) throw new Error(`There is no file at ${path}. For a web page, start with https://.`);
+  if (file.size === 0) throw new Error(`${path} is empty.`);
   const extension = extname(path).slice(1).toLowerCase();
   if (!documents.reads(extension)) {
     if (file.size > MAX_TEXT_MB * 2 ** 20)

@@ -22,7 +22,8 @@ export function flattenCode(body: DomElement): void {
 }
 
 function standsAlone(code: DomElement): boolean {
-  return code.parentElement?.localName === "div" && code.parentElement.textContent.trim() === code.textContent.trim();
+  if (code.parentElement?.localName !== "div") return false;
+  return childNodes(code.parentElement).every((node) => node === code || !node.textContent.trim());
 }
 
 /** The one-row table in which a highlighter puts line numbers beside this listing. */

@@ -63,6 +63,7 @@ test.each([
     '<pre><code class="lang-js">a</code><code class="lang-ts">b</code></pre>',
     "```js\na\nb\n```",
   ],
+  ["a listing with no pre", "<div> <code>a<br>b</code> </div>", "```\na\nb\n```"],
   ["a one-row notice", "<table><tr><td><i></i><td>Mind the tide.</table>", "Mind the tide."],
   ["a fence in a listing", "<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"],
   [
