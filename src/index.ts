@@ -4,6 +4,7 @@ import { keys } from "./core/keys/index.ts";
 import { panelKeys } from "./core/panels/index.ts";
 import { settingsScreen } from "./core/settings-screen/index.ts";
 import { useTool } from "./core/use-tool/index.ts";
+import { devtoolsFeatures } from "./devtools/index.ts";
 import { doctor } from "./doctor/index.ts";
 import { documentsFeatures } from "./documents/index.ts";
 import { guardFeatures } from "./guard/index.ts";
@@ -18,6 +19,7 @@ export const features: AnyFeature[] = [
   ...documentsFeatures,
   ...agentsFeatures,
   ...contextFeatures,
+  ...devtoolsFeatures,
   ...skillsFeatures,
   settingsScreen,
   doctor,

@@ -12,6 +12,8 @@ export type JobReply<Result> = { result: Result } | { error: string };
 export interface JobOptions {
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Begins a failure's message; "The converter" unless given. */
+  subject?: string;
 }
 
 /** The job gave no answer: its process crashed, or passed the time or memory bound. */
@@ -74,7 +76,8 @@ function keepWarm(worker: string, child: ChildProcess): void {
   idle.set(worker, { child, timer: setTimeout(retire, IDLE_MS).unref() });
 }
 
-function ask<Result>(child: ChildProcess, job: object, { timeoutMs, signal }: JobOptions): Promise<JobReply<Result>> {
+function ask<Result>(child: ChildProcess, job: object, options: JobOptions): Promise<JobReply<Result>> {
+  const { timeoutMs, signal, subject = "The converter" } = options;
   return new Promise((answer, fail) => {
     let outOfMemory = false;
     const release = (): void => {
@@ -98,11 +101,11 @@ function ask<Result>(child: ChildProcess, job: object, { timeoutMs, signal }: Jo
       const why = outOfMemory
         ? `needed more than ${MEMORY_MB} MB of memory`
         : `crashed (${killedBy ?? `exit ${code}`})`;
-      stop(new JobFailure(`The converter ${why}.`));
+      stop(new JobFailure(`${subject} ${why}.`));
     };
     const onAbort = (): void => stop(signal?.reason);
     const timer = setTimeout(
-      () => stop(new JobFailure(`The converter did not finish within ${timeoutMs / 1000} s.`)),
+      () => stop(new JobFailure(`${subject} did not finish within ${timeoutMs / 1000} s.`)),
       timeoutMs,
     );
     signal?.addEventListener("abort", onAbort);

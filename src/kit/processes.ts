@@ -6,37 +6,81 @@ import { errorCode, errorMessage } from "./text.ts";
 
 const HAS_GROUPS = process.platform !== "win32";
 
+const TAG = "PI_RIG_TREE";
+
 // Keeps a list of process groups, and kills them when its input closes: even when Pi is killed outright.
+// On Linux, a descendant that left its group is found by the tag in its environment.
 const REAPER_SCRIPT = `
 trap '' INT HUP TERM
+sweep() {
+  for file in $(grep -lzs "^${TAG}=$1" /proc/[0-9]*/environ); do file=\${file%/*}; kill -s KILL "\${file##*/}"; done
+}
 groups=' '
 while read -r change id; do
-  if [ "$change" = + ]; then groups="$groups$id "; else groups="\${groups%% "$id" *} \${groups#* "$id" }"; fi
+  case $change in
+  +) groups="$groups$id " ;;
+  -) groups="\${groups%% "$id" *} \${groups#* "$id" }" ;;
+  sweep) sweep "$id$" ;;
+  esac
 done
-for id in $groups; do kill -s KILL -- "-$id"; done`;
+for id in $groups; do kill -s KILL -- "-$id"; done
+sweep "$1-"`;
 
+const reaperId = Math.random().toString(36).slice(2);
 let reaper: ChildProcess | undefined;
+let treeCount = 0;
 
-function tellReaper(change: "+" | "-", group: number): void {
+function tellReaper(change: "+" | "-" | "sweep", id: number | string): void {
   if (!reaper) {
-    reaper = spawn("/bin/sh", ["-c", REAPER_SCRIPT, "pi-rig-reaper"], {
+    reaper = spawn("/bin/sh", ["-c", REAPER_SCRIPT, "pi-rig-reaper", reaperId], {
       cwd: "/",
+      env: { PATH: process.env.PATH },
       detached: true,
       stdio: ["pipe", "ignore", "ignore"],
     });
     reaper.on("error", () => {}).unref();
     (reaper.stdin as Socket).on("error", () => {}).unref();
   }
-  reaper.stdin?.write(`${change} ${group}\n`);
+  reaper.stdin?.write(`${change} ${id}\n`);
 }
 
 /** Starts a program in a process group of its own. The group ends when the program does, and with Pi. */
 export function spawnGroup(file: string, args: readonly string[], options: SpawnOptions = {}): ChildProcess {
+  return spawnReaped(file, args, options, "exit");
+}
+
+export interface ProcessTree {
+  child: ChildProcess;
+  /** Kills the group, and on Linux every descendant that left it. */
+  kill(): void;
+}
+
+/** Like {@link spawnGroup}, for a command that may put work in the background: it ends when its output closes. */
+export function spawnTree(file: string, args: readonly string[], options: SpawnOptions): ProcessTree {
+  const tag = `${reaperId}-${++treeCount}`;
+  const child = spawnReaped(file, args, { ...options, env: { ...(options.env ?? process.env), [TAG]: tag } }, "close");
+  const sweep = (): void => void (HAS_GROUPS && tellReaper("sweep", tag));
+  child.once("close", sweep);
+  return {
+    child,
+    kill() {
+      killGroup(child);
+      sweep();
+    },
+  };
+}
+
+function spawnReaped(
+  file: string,
+  args: readonly string[],
+  options: SpawnOptions,
+  end: "exit" | "close",
+): ChildProcess {
   const child = spawn(file, args, { ...options, detached: HAS_GROUPS, windowsHide: true });
   const { pid } = child;
   if (HAS_GROUPS && pid !== undefined) {
     tellReaper("+", pid);
-    child.once("exit", () => {
+    child.once(end, () => {
       killGroup(child);
       tellReaper("-", pid);
     });
@@ -128,4 +172,9 @@ function isExecutable(file: string): boolean {
   } catch {
     return false;
   }
+}
+
+/** One word of a POSIX shell command. */
+export function shellQuote(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) && !/^\w+=/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,10 +1,12 @@
 import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
+import type { ProcessesPort } from "./processes.ts";
 
 /** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
 export interface Ports {
   documents?: DocumentsPort;
   guard?: GuardPort;
   agents?: AgentsPort;
+  processes?: ProcessesPort;
 }
