@@ -2,6 +2,7 @@ import { joinSplitColumns, outsideCode, tidyTables } from "../tables.ts";
 import { isSetApart, type Line } from "./lines.ts";
 import { fenceListings } from "./listings.ts";
 import { withLostText } from "./lost-text.ts";
+import { rowMender } from "./rows.ts";
 
 const BROKEN_WORD = /(?<!\p{L})(\p{L}{2,})- (?!(?:and|or|to|und|oder)\b)(\p{Ll}{2,})/gu;
 
@@ -25,7 +26,9 @@ export function mendPage(markdown: string, lines: readonly Line[], vocabulary: R
       .replace(/^(?![#|]).+/gm, (paragraph) => promote(paragraph, headings))
       .replace(BROKEN_WORD, (_all, head: string, tail: string) => rejoin(head, tail, vocabulary))
       .replace(/\n{3,}/g, "\n\n");
-  const mended = tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), joinSplitColumns);
+  const mendRows = rowMender(lines);
+  const mendTable = (rows: string[][]): string[][] => mendRows(joinSplitColumns(rows));
+  const mended = tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), mendTable);
   return withLostText(mended.trim(), lines);
 }
 
