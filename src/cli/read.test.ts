@@ -18,3 +18,10 @@ test("pi-rig read prints a page whole, a local document, and an error with exit 
     stderr: expect.stringContaining("no file at"),
   });
 });
+
+test("bytes in an undeclared charset are reported, and a file URL is a file", async () => {
+  const home = await makeHome({ files: { "old.html": Buffer.from("<p>caf\xe9</p>", "latin1") } });
+  const { stdout, stderr } = await home.cli(["read", `file://${home.path("old.html")}`]);
+  expect(stdout).toBe("caf\ufffd\n");
+  expect(stderr).toContain("Some bytes are not valid");
+});

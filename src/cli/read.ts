@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { convertDocument, type PdfEngine } from "../documents/convert.ts";
 import { isDocumentExtension } from "../documents/formats.ts";
@@ -35,7 +35,7 @@ interface Choices {
 /** Prints the Markdown whole on stdout, and notes on stderr. The user asked for it, so no guard applies. */
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
-  const [target] = positionals;
+  const [target] = positionals.map((given) => (given.startsWith("file://") ? fileURLToPath(given) : given));
   if (!target || positionals.length > 1) {
     console.error("pi-rig read: give one URL or file.");
     return 2;
@@ -73,6 +73,7 @@ async function readLocal(
   documents: DocumentsPort,
 ): Promise<Pick<LargeOutput, "headers" | "body">> {
   const file = await stat(path).catch(() => undefined);
+  if (file?.isDirectory()) throw new Error(`${path} is a folder. Name a file in it.`);
   if (!file?.isFile()) throw new Error(`There is no file at ${path}. For a web page, start with https://.`);
   if (file.size === 0) throw new Error(`${path} is empty.`);
   const extension = extname(path).slice(1).toLowerCase();

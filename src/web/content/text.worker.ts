@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
 import { park } from "../../kit/large-output.ts";
 import { serveJobs } from "../../kit/serve-jobs.ts";
@@ -7,6 +8,11 @@ import { prettyJson } from "./json.ts";
 
 serveJobs(async (job: TextJob): Promise<ConvertedText> => {
   const converted = await convert(job);
+  if (converted.body.includes("\ufffd") && !isUtf8(job.bytes)) {
+    converted.notes.push(
+      "Some bytes are not valid in the declared charset, or in UTF-8 if none is. They show as \ufffd.",
+    );
+  }
   return { ...converted, body: await park(converted.body) };
 });
 
