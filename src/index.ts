@@ -10,6 +10,7 @@ import { documentsFeatures } from "./documents/index.ts";
 import { guardFeatures } from "./guard/index.ts";
 import type { AnyFeature } from "./kit/feature.ts";
 import { loadFeatures } from "./kit/load.ts";
+import { previewFeatures } from "./preview/index.ts";
 import { skillsFeatures } from "./skills/index.ts";
 import { webFeatures } from "./web/index.ts";
 
@@ -17,6 +18,7 @@ export const features: AnyFeature[] = [
   ...guardFeatures,
   ...webFeatures,
   ...documentsFeatures,
+  ...previewFeatures,
   ...agentsFeatures,
   ...contextFeatures,
   ...devtoolsFeatures,

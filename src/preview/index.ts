@@ -1,0 +1,3 @@
+import type { AnyFeature } from "../kit/feature.ts";
+
+export const previewFeatures: AnyFeature[] = [];
