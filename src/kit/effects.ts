@@ -7,7 +7,8 @@ export type Effect =
   | { kind: "run"; command: string; cwd?: string }
   | NetworkEffect
   | { kind: "agent"; role: string; restricted?: boolean }
-  | { kind: "unknown"; what: string };
+  /** `readOnly` and `openWorld` are what a tool's annotations claim. */
+  | { kind: "unknown"; what: string; readOnly?: boolean; openWorld?: boolean };
 
 export interface NetworkEffect {
   kind: "network";

@@ -1,0 +1,93 @@
+export const NETWORK_POLICIES = ["deny-all", "ask-all", "allow-trusted", "ask-untrusted", "allow-all"] as const;
+export const NETWORK_SETTINGS = ["auto", ...NETWORK_POLICIES] as const;
+export const BUILT_IN_MODES = ["paranoid", "reader", "plan", "smart", "build", "yolo"] as const;
+export const EDIT_LEVELS = ["deny", "markdown", "ask", "allow"] as const;
+export const SHELL_LEVELS = ["ask", "read-only", "read-only-sandbox", "sandbox", "allow"] as const;
+
+export type NetworkPolicy = (typeof NETWORK_POLICIES)[number];
+export type NetworkSetting = (typeof NETWORK_SETTINGS)[number];
+export type BuiltInMode = (typeof BUILT_IN_MODES)[number];
+
+interface Levels {
+  edit: (typeof EDIT_LEVELS)[number];
+  shell: (typeof SHELL_LEVELS)[number];
+  /** What the network setting `auto` means. */
+  network: NetworkPolicy;
+  summary: string;
+}
+
+export interface Rules {
+  allow: string[];
+  ask: string[];
+  deny: string[];
+}
+
+export type CustomModes = Record<string, { extends: BuiltInMode } & Partial<Levels & Rules>>;
+
+export interface Mode extends Levels, Partial<Rules> {
+  /** As `/perm` takes it, with its `+`. */
+  name: string;
+  base: BuiltInMode;
+  /** Paths outside the project count as inside. */
+  outside: boolean;
+}
+
+const LEVELS: Record<BuiltInMode, Levels> = {
+  paranoid: { edit: "ask", shell: "ask", network: "ask-all", summary: "everything asks" },
+  reader: { edit: "ask", shell: "read-only", network: "ask-all", summary: "reading is free; changes ask" },
+  plan: {
+    edit: "markdown",
+    shell: "read-only-sandbox",
+    network: "allow-trusted",
+    summary: "only Markdown files can be written",
+  },
+  smart: {
+    edit: "allow",
+    shell: "read-only",
+    network: "ask-untrusted",
+    summary: "edits are free; commands that may change something ask",
+  },
+  build: {
+    edit: "allow",
+    shell: "sandbox",
+    network: "ask-untrusted",
+    summary: "edits are free, and so are commands where a sandbox works",
+  },
+  yolo: { edit: "allow", shell: "allow", network: "allow-trusted", summary: "nothing in the project asks; no sandbox" },
+};
+
+export function modeNames(custom: CustomModes): string[] {
+  return [...new Set([...BUILT_IN_MODES, ...Object.keys(custom).map((name) => name.toLowerCase())])];
+}
+
+export function findMode(typed: string, custom: CustomModes = {}): Mode | undefined {
+  const [, word = "", plus = ""] = /^(.*?)\s*(\+?)$/s.exec(typed.trim().toLowerCase()) ?? [];
+  const name = word === "default" ? "reader" : word;
+  const builtIn = BUILT_IN_MODES.find((candidate) => candidate === name);
+  const own = builtIn ? undefined : Object.entries(custom).find(([key]) => key.toLowerCase() === name)?.[1];
+  const base = builtIn ?? own?.extends;
+  if (!base) return undefined;
+  const summary = own ? `your variant of ${base}` : LEVELS[base].summary;
+  return { ...LEVELS[base], summary, ...own, name: name + plus, base, outside: plus === "+" };
+}
+
+export function requireMode(typed: string, custom: CustomModes = {}): Mode {
+  const mode = findMode(typed, custom);
+  if (mode) return mode;
+  throw new Error(`"${typed}" is not a mode. Use one of ${modeNames(custom).join(", ")}; add + for outside paths.`);
+}
+
+export function requireNetwork(typed: string): NetworkSetting {
+  const setting = NETWORK_SETTINGS.find((name) => name === typed.trim().toLowerCase());
+  if (setting) return setting;
+  throw new Error(`"${typed}" is not a network policy. Use one of ${NETWORK_SETTINGS.join(", ")}.`);
+}
+
+export function effectiveNetwork(mode: Mode, setting: NetworkSetting): NetworkPolicy {
+  if (mode.base === "paranoid") return "ask-all";
+  return setting === "auto" ? mode.network : setting;
+}
+
+export function usesSandbox(mode: Mode): boolean {
+  return mode.shell === "sandbox" || mode.shell === "read-only-sandbox";
+}
