@@ -1,3 +1,85 @@
-import type { AnyFeature } from "../kit/feature.ts";
+import { createBashToolDefinition } from "@earendil-works/pi-coding-agent";
+import { callerOf } from "../kit/caller.ts";
+import { type AnyFeature, defineFeature } from "../kit/feature.ts";
+import type { GuardPort } from "../kit/ports/guard.ts";
+import { say } from "../kit/say.ts";
+import type { Gate, Host } from "./gate.ts";
+import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
+import { PlanWatch } from "./plan.ts";
+import { GUARD_DEFAULTS, guardSchema, mergeProject, tightens } from "./settings.ts";
+import { GuardState } from "./state.ts";
 
-export const guardFeatures: AnyFeature[] = [];
+const guard = defineFeature({
+  id: "guard",
+  summary: "One policy for files, commands and the network, with a sandbox",
+  failsClosed: true,
+  defaults: GUARD_DEFAULTS,
+  schema: guardSchema,
+  safeInProject: tightens,
+  mergeProject,
+  setup(pi, kit, settings) {
+    const state = new GuardState(pi, kit, settings);
+    const host: Host = { pi, kit, settings, state };
+    let loading: Promise<Gate> | undefined;
+    const gate = (): Promise<Gate> => {
+      loading ??= import("./gate.ts").then(({ Gate }) => new Gate(host));
+      return loading;
+    };
+    const port: GuardPort = {
+      authorize: async (effects, request) => (await gate()).authorize(effects, request),
+      authorizeCall: async (input, request) => (await gate()).authorizeCall(input, request),
+      shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
+      mode: () => state.mode.name,
+      setMode: (mode) => state.setMode(mode),
+    };
+
+    // Pi blocks a call whose handler throws.
+    pi.on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
+      const request = { tool: toolName, callId: toolCallId, caller: callerOf(ctx), signal: ctx.signal };
+      const verdict = await port.authorizeCall(input as Record<string, unknown>, request);
+      return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
+    });
+    addBash(host, gate);
+    addControls(host, gate);
+    kit.ports.guard = port;
+  },
+});
+
+function addBash({ pi, kit }: Host, gate: () => Promise<Gate>): void {
+  kit.addTool({
+    ...createBashToolDefinition(kit.settings.cwd),
+    // It replaces Pi's bash where that is active, and does not bring it back where the user left it out.
+    defaultActive: false,
+    effects: ({ command }) => [{ kind: "run", command }],
+    execute: async (...call) => (await import("./bash.ts")).runBash(await gate(), ...call),
+  });
+  pi.on("session_start", (_event, ctx) => {
+    const owner = kit.tools.yielded.get("bash");
+    if (!owner) return;
+    const remedy = "Commands that may change something ask instead. Remove that package to get the sandbox back.";
+    say(ctx, `NO SANDBOX for bash: ${owner} provides that tool. ${remedy}`, "warning");
+  });
+}
+
+function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gate>): void {
+  const plans = new PlanWatch(pi, state);
+  kit.flags.add({ name: "perm", description: "The guard's mode: paranoid, reader, plan, smart, build or yolo" });
+  kit.flags.add({ name: "net", description: `The network policy: ${NETWORK_SETTINGS.join(", ")}` });
+  kit.flags.add({ name: "safe-mode", description: "The same as --perm", hidden: true });
+  kit.flags.add({ name: "network-policy", description: "The same as --net", hidden: true });
+  kit.keys.push({ id: "guard.cycle", key: "alt+m", command: "perm cycle", description: "Switch to the next mode" });
+  kit.addCommand("perm", {
+    description: "Choose what the model may do unasked; list rules and decisions",
+    subcommands: [...modeNames(settings.modes), "cycle", "rules", "log"],
+    aliases: { "px:safe": "", "px:safe-mode": "", "px:yolo": "yolo+", "px:safe-mode-list": "rules" },
+    run: async (args, ctx) => (await import("./commands/perm.ts")).perm(await gate(), plans, args, ctx),
+  });
+  kit.addCommand("net", {
+    description: "Choose the network policy, or allow a host",
+    subcommands: [...NETWORK_SETTINGS, "allow", "status"],
+    aliases: { "px:net": "" },
+    run: async (args, ctx) => (await import("./commands/net.ts")).net(await gate(), args, ctx),
+  });
+}
+
+export const guardFeatures: AnyFeature[] = [guard];

@@ -52,7 +52,7 @@ export const GUARD_DEFAULTS: GuardSettings = {
   deny: [],
   folders: [],
   modes: {},
-  cycle: ["build", "plan", "reader", "smart"],
+  cycle: ["build", "smart", "reader", "plan"],
   sandbox: true,
   keepEnv: [],
 };

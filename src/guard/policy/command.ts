@@ -161,6 +161,9 @@ class Line {
 
 /** Whether the words that a pattern spells out are risky by themselves. */
 function namesRisk(pattern: string, step: Step): boolean {
-  const [name = "", ...args] = pattern.replace(/[*?].*/s, "").trim().split(/\s+/);
+  const [name = "", ...args] = pattern
+    .replace(/[*?].*/s, "")
+    .trim()
+    .split(/\s+/);
   return pattern === escapePattern(step.text) || behaviourOf(name, args.map(literal)).risk === step.risk;
 }

@@ -17,7 +17,7 @@ export function decide(effects: readonly Effect[], situation: Situation): Decisi
     if (effect.kind !== "run") return judgeEffect(effect, situation);
     const cwd = resolveUserPath(effect.cwd ?? ".", situation.caller.cwd);
     const judgement = judgeCommand(effect.command, cwd, situation);
-    sandboxed = judgement.sandboxed;
+    sandboxed ||= judgement.sandboxed;
     return judgement.objections;
   });
   if (situation.problem && effects.length > 0) {
@@ -28,7 +28,13 @@ export function decide(effects: readonly Effect[], situation: Situation): Decisi
 
 export function conclude(all: readonly Objection[], sandboxed = false): Decision {
   const action = (["deny", "ask"] as const).find((level) => all.some((objection) => objection.action === level));
-  if (!action) return { action: "allow", reason: sandboxed ? "runs sandboxed" : "the mode and rules allow it", objections: [], sandboxed };
+  if (!action)
+    return {
+      action: "allow",
+      reason: sandboxed ? "runs sandboxed" : "the mode and rules allow it",
+      objections: [],
+      sandboxed,
+    };
   const objections = all.filter((objection) => objection.action === action);
   const reasons = [...new Set(objections.map(({ reason }) => reason))];
   const more = reasons.length > MAX_REASONS ? [`and ${reasons.length - MAX_REASONS} more`] : [];

@@ -78,7 +78,12 @@ export function judgeRequest(effect: NetworkEffect, situation: Situation): Objec
 }
 
 /** A sandboxed command's connection. What it sends is encrypted, so the host alone decides. */
-export function judgeConnection(host: string, port: number, address: string | undefined, situation: Situation): Objection[] {
+export function judgeConnection(
+  host: string,
+  port: number,
+  address: string | undefined,
+  situation: Situation,
+): Objection[] {
   const { rules, network } = situation;
   const hosts = [host, `${host}:${port}`];
   const doing = `connects to ${host}`;
@@ -94,7 +99,12 @@ export function judgeConnection(host: string, port: number, address: string | un
   return isUsual || isOpen ? [] : [ask(`${doing}, which is not an allowed host`, `host:${host}`)];
 }
 
-function barredHost(hosts: string[], address: string | undefined, doing: string, { rules }: Situation): Objection | undefined {
+function barredHost(
+  hosts: string[],
+  address: string | undefined,
+  doing: string,
+  { rules }: Situation,
+): Objection | undefined {
   const [hostname = ""] = hosts;
   if ([hostname, address ?? hostname].some((host) => reachOf(host) === "link-local")) {
     return deny(`${doing}, a link-local or cloud metadata address, which is always refused`);

@@ -65,6 +65,7 @@ export function isCredentialName(name: string): boolean {
 export function isProtectedRoute(route: string): boolean {
   const names = route.toLowerCase().split("/");
   return (
-    names.some((name) => name === ".git" || PROTECTED_NAMES.includes(name)) || /(^|\/)\.config\/(git|fish)\//i.test(route)
+    names.some((name) => name === ".git" || PROTECTED_NAMES.includes(name)) ||
+    /(^|\/)\.config\/(git|fish)\//i.test(route)
   );
 }

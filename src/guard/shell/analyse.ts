@@ -163,7 +163,12 @@ class Walker {
     if (!program) return;
     const name = systemName(program.text);
     const text = words.map((word) => word.text).join(" ");
-    const step: Step = { words, text, spellings: [text, basename(name) + text.slice(program.text.length)], accesses: [] };
+    const step: Step = {
+      words,
+      text,
+      spellings: [text, basename(name) + text.slice(program.text.length)],
+      accesses: [],
+    };
     this.steps.push(step);
     if (program.kind !== "literal") this.unclear.push(`the program ${program.text}`);
     const setting = settings.find((item) => !isCosmetic(item) && !(name === "read" && item === "IFS="));
@@ -232,7 +237,9 @@ class Walker {
     const { files } = this.#world;
     const bases = isAbsolute(target.text) ? ["/"] : this.#scope.folders;
     const move = (base: string): string =>
-      isPhysical ? files.real(isAbsolute(target.text) ? target.text : `${base}/${target.text}`) : resolve(base, target.text);
+      isPhysical
+        ? files.real(isAbsolute(target.text) ? target.text : `${base}/${target.text}`)
+        : resolve(base, target.text);
     const folders = target.kind === "literal" ? bases?.map(move) : undefined;
     step.accesses.push(...(folders ?? [undefined]).map((path): Access => ({ path, text: target.text, use: "list" })));
     const moved = { ...this.#scope, folders };
@@ -285,7 +292,8 @@ class Walker {
   #valueOf(node: Assignment): Arg {
     if (node.index) this.unclear.push(node.text);
     const words = node.value.type === "Word" ? [node.value] : node.value.elements;
-    if (node.value.type === "ArrayValue" && words.some(({ text }) => text.startsWith("["))) this.unclear.push(node.text);
+    if (node.value.type === "ArrayValue" && words.some(({ text }) => text.startsWith("[")))
+      this.unclear.push(node.text);
     const [value, ...more] = words.flatMap((word) => this.#expand(word, false));
     return value && more.length === 0 && !node.append ? value : unknown(node.text);
   }

@@ -65,7 +65,16 @@ const PROGRAMS = new Map<string, Program>([
     "dd",
     (args) => {
       const outputs = args.filter(({ text }) => text.startsWith("of="));
-      return { changes: "changes files", paths: [...mentioned(args), ...uses("write", mentioned(outputs).map(({ arg }) => arg))] };
+      return {
+        changes: "changes files",
+        paths: [
+          ...mentioned(args),
+          ...uses(
+            "write",
+            mentioned(outputs).map(({ arg }) => arg),
+          ),
+        ],
+      };
     },
   ],
 ]);

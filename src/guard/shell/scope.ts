@@ -25,8 +25,10 @@ export function withVariable(scope: Scope, name: string, value: Arg): Scope {
   return { ...scope, variables: new Map(scope.variables).set(name, value) };
 }
 
-const SHELL_STATE = /^(PATH|IFS|CDPATH|GLOBIGNORE|HOME|PWD|OLDPWD|ENV|PS4|BASH\w*|\w*OPTS|EXECIGNORE|POSIXLY_CORRECT|RANDOM|SRANDOM|OPTIND|HISTCMD|SECONDS|path|cdpath)$/;
-const COSMETIC = /^((LC_\w+|LANG|TZ|NO_COLOR|FORCE_COLOR|COLUMNS|LINES|TERM|CI|GIT_OPTIONAL_LOCKS)=[\w./+-]*|(GIT_)?PAGER=(cat)?)$/;
+const SHELL_STATE =
+  /^(PATH|IFS|CDPATH|GLOBIGNORE|HOME|PWD|OLDPWD|ENV|PS4|BASH\w*|\w*OPTS|EXECIGNORE|POSIXLY_CORRECT|RANDOM|SRANDOM|OPTIND|HISTCMD|SECONDS|path|cdpath)$/;
+const COSMETIC =
+  /^((LC_\w+|LANG|TZ|NO_COLOR|FORCE_COLOR|COLUMNS|LINES|TERM|CI|GIT_OPTIONAL_LOCKS)=[\w./+-]*|(GIT_)?PAGER=(cat)?)$/;
 
 /** Whether `NAME=value` in a program's environment leaves what it does unchanged. */
 export function isCosmetic(setting: string): boolean {

@@ -62,7 +62,9 @@ export function expandPart(part: WordPart, context: Expansion, isQuoted: boolean
     case "LocaleString": {
       const pieces = part.parts.flatMap((inner) => expandPart(inner, context, true));
       if (pieces.length === 1) return pieces;
-      return [pieces.every(({ kind }) => kind === "literal") ? literal(pieces.map(({ text }) => text).join("")) : unknown];
+      return [
+        pieces.every(({ kind }) => kind === "literal") ? literal(pieces.map(({ text }) => text).join("")) : unknown,
+      ];
     }
     case "SimpleExpansion":
       return spliced(variable(part.text.slice(1), context));
@@ -72,7 +74,8 @@ export function expandPart(part: WordPart, context: Expansion, isQuoted: boolean
       const words = Object.values(operation ?? {}).filter((value): value is Word => value?.type === "Word");
       for (const word of [...words, ...(part.index ? [part.index] : [])]) expandWord(word, context);
       // These evaluate a value as code, or assign.
-      const evaluates = operation && (/Slice|Transform|Unknown/.test(operation.type) || operation.operator.endsWith("="));
+      const evaluates =
+        operation && (/Slice|Transform|Unknown/.test(operation.type) || operation.operator.endsWith("="));
       if (evaluates || part.prefix === "!" || (part.index && !/^([@*]|\d+)$/.test(part.index.text))) {
         context.unclear(part.text);
       }

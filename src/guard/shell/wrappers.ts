@@ -78,7 +78,12 @@ function fill(command: Arg[], marker: string, value: Arg): Arg[] {
 }
 
 function find(args: Arg[]): Behaviour {
-  const rest = args.slice(Math.max(0, args.findIndex(({ text }) => !/^-([HLPEXdsx]|O\d)$/.test(text))));
+  const rest = args.slice(
+    Math.max(
+      0,
+      args.findIndex(({ text }) => !/^-([HLPEXdsx]|O\d)$/.test(text)),
+    ),
+  );
   const end = rest.findIndex(({ text }) => /^(-.|[(!]$)/.test(text));
   const given = rest.splice(0, end < 0 ? rest.length : end);
   const roots = given.length > 0 ? given : [literal(".")];

@@ -40,7 +40,11 @@ export interface GuardPort {
   authorize(effects: Effect[], request: GuardRequest): Promise<Verdict>;
   /** Judges a whole tool call that does not pass through this Pi session's `tool_call`: a child agent's. */
   authorizeCall(input: Record<string, unknown>, request: GuardRequest): Promise<Verdict>;
-  /** Wraps an allowed command as the mode requires. Throws rather than leave out a sandbox that is needed. */
+  /**
+   * Wraps an allowed command as the mode requires. Throws rather than leave out a sandbox that is needed.
+   * Give the `callId` and the very command of the `run` effect, so that the user's answer applies. `env` is
+   * added to `process.env`; start the result with exactly the `env` that it carries, in any folder.
+   */
   shell(command: string, request: GuardRequest & { env?: NodeJS.ProcessEnv }): Promise<ShellLaunch>;
   /** The mode as `/perm` takes it, such as `smart+`. */
   mode(): string;

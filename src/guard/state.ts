@@ -1,0 +1,108 @@
+import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Kit } from "../kit/kit.ts";
+import { say } from "../kit/say.ts";
+import { errorMessage, isRecord } from "../kit/text.ts";
+import {
+  effectiveNetwork,
+  findMode,
+  type Mode,
+  type NetworkPolicy,
+  type NetworkSetting,
+  requireMode,
+  requireNetwork,
+} from "./modes.ts";
+import type { GuardSettings } from "./settings.ts";
+
+export const STATE_ENTRY = "rig:guard";
+
+/** The session entry; the latest one wins. What is absent follows the settings. */
+export interface Chosen {
+  version: 1;
+  mode?: string;
+  network?: NetworkSetting;
+  /** Allow rules that last as long as the Pi session. */
+  grants: string[];
+}
+
+/** The mode, network policy and grants of one Pi session. */
+export class GuardState {
+  readonly listeners = new Set<() => void>();
+  chosen: Chosen = { version: 1, grants: [] };
+  readonly #pi: ExtensionAPI;
+  readonly #kit: Kit;
+  readonly #settings: GuardSettings;
+
+  constructor(pi: ExtensionAPI, kit: Kit, settings: GuardSettings) {
+    this.#pi = pi;
+    this.#kit = kit;
+    this.#settings = settings;
+    pi.on("session_start", ({ reason }, ctx) => this.#restore(ctx, reason === "startup"));
+  }
+
+  /** A mode that does not exist, such as a custom one that was removed, gives the strictest. */
+  get mode(): Mode {
+    return findMode(this.chosen.mode ?? this.#settings.mode, this.#settings.modes) ?? requireMode("paranoid");
+  }
+
+  get networkSetting(): NetworkSetting {
+    return this.chosen.network ?? this.#settings.network;
+  }
+
+  get network(): NetworkPolicy {
+    return effectiveNetwork(this.mode, this.networkSetting);
+  }
+
+  setMode(typed: string): void {
+    this.update({ mode: requireMode(typed, this.#settings.modes).name });
+  }
+
+  update(change: Partial<Chosen>): void {
+    this.chosen = { ...this.chosen, ...change };
+    this.#pi.appendEntry(STATE_ENTRY, this.chosen);
+    this.changed();
+  }
+
+  changed(): void {
+    const ui = this.#kit.lifetime.ctx?.ui;
+    ui?.setStatus("rig:mode", this.mode.name);
+    ui?.setStatus("rig:net", `net ${this.network}`);
+    for (const listener of this.listeners) listener();
+  }
+
+  #restore(ctx: ExtensionContext, isStartup: boolean): void {
+    // All entries, not the branch: going back in the tree must not bring back a looser mode.
+    const saved = ctx.sessionManager.getEntries().findLast(isStateEntry);
+    if (saved?.type === "custom") this.chosen = parseChosen(saved.data);
+    const flags = !saved || isStartup ? this.#fromFlags(ctx) : {};
+    if (Object.keys(flags).length > 0) this.update(flags);
+    else this.changed();
+    const wanted = this.chosen.mode ?? this.#settings.mode;
+    if (!findMode(wanted, this.#settings.modes)) {
+      say(ctx, `"${wanted}" is not a mode, so paranoid applies. Choose one with /perm.`, "warning");
+    }
+  }
+
+  #fromFlags(ctx: ExtensionContext): Partial<Chosen> {
+    const read = <Value>(names: string[], parse: (typed: string) => Value, strictest: Value): Value | undefined => {
+      const typed = names.map((name) => this.#kit.flags.get(name)).find((value) => value !== undefined);
+      try {
+        return typed === undefined ? undefined : parse(String(typed));
+      } catch (error) {
+        say(ctx, `--${names[0]}: ${errorMessage(error)} Until then, ${strictest} applies.`, "error");
+        return strictest;
+      }
+    };
+    const mode = read(["perm", "safe-mode"], (typed) => requireMode(typed, this.#settings.modes).name, "paranoid");
+    const network = read(["net", "network-policy"], requireNetwork, "ask-all");
+    return { ...(mode && { mode }), ...(network && { network }) };
+  }
+}
+
+function isStateEntry(entry: SessionEntry): boolean {
+  return entry.type === "custom" && entry.customType === STATE_ENTRY;
+}
+
+function parseChosen(data: unknown): Chosen {
+  const isReadable = isRecord(data) && data.version === 1 && Array.isArray(data.grants);
+  return isReadable ? (data as unknown as Chosen) : { version: 1, mode: "paranoid", grants: [] };
+}
