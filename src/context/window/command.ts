@@ -1,0 +1,140 @@
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { splitWord } from "../../kit/commands.ts";
+import type { Kit } from "../../kit/kit.ts";
+import { readPrompt } from "../../kit/paths.ts";
+import { say } from "../../kit/say.ts";
+import { plural } from "../../kit/text.ts";
+import { short } from "../format.ts";
+import { pricesOf } from "../prices.ts";
+import { parseSwitch } from "../switch.ts";
+import { drawContext } from "./chart.ts";
+import { coolable, largest } from "./cooling.ts";
+import { checkContext } from "./doctor.ts";
+import type { Change } from "./items.ts";
+import { PAGE, statusText } from "./listing.ts";
+import { changeable, coolNow, restored } from "./operations.ts";
+import { activeBlocks, recompress, restore, restoreAll, shrunkItems } from "./restoring.ts";
+import { validRanges } from "./summaries.ts";
+import type { ContextWindow } from "./window.ts";
+
+const USAGE =
+  "Use /context, or /context list [offset] [limit] | stats | sweep [limit] | manual on|off | compress [focus] | decompress <blocks> | recompress <blocks> | restore-all | prompt reload | on | off | doctor.";
+const MAX_FOCUS_CHARS = 1000;
+
+export interface Scope {
+  pi: ExtensionAPI;
+  kit: Kit;
+  ctx: ExtensionCommandContext;
+  window: ContextWindow;
+}
+
+export async function runContextCommand(scope: Scope, args: string): Promise<void> {
+  const [word, rest] = splitWord(args);
+  if (word === "cache") await scope.kit.commands.dispatch(`cache ${rest}`, scope.ctx);
+  else say(scope.ctx, run(scope, word, rest));
+}
+
+function run(scope: Scope, subcommand: string, rest: string): string {
+  const { pi, ctx, window } = scope;
+  const history = window.history(ctx);
+  const words = rest.split(/[\s,]+/).filter(Boolean);
+  switch (subcommand) {
+    case "": {
+      const active = pi.getAllTools().filter(({ name }) => pi.getActiveTools().includes(name));
+      return drawContext(window, ctx, active);
+    }
+    case "list":
+    case "context":
+      return statusText(
+        history,
+        integer(words[0] ?? 0, "offset", 0),
+        integer(words[1] ?? PAGE.usual, "limit", 1, PAGE.most),
+      );
+    case "stats":
+      return stats(scope);
+    case "sweep": {
+      const items = largest(coolable(changeable(window, ctx)), integer(words[0] ?? 8, "limit", 1, 16));
+      return items.length > 0 ? coolNow(window, ctx, items, "sweep") : "There is nothing to cool.";
+    }
+    case "manual": {
+      const manual = parseSwitch(rest, "/context manual");
+      window.commit(ctx, [mode({ manual })]);
+      return `The model may now write summaries ${manual ? "only after /context compress" : "when it sees fit"}.`;
+    }
+    case "compress":
+      return compress(scope, rest);
+    case "decompress": {
+      const items = shrunkItems(history, words);
+      return restored(items) + window.commit(ctx, [restore(items)]) + overflowWarning(scope);
+    }
+    case "recompress":
+      return `Applied ${words.join(", ")} again.${window.commit(ctx, recompress(changeable(window, ctx), words))}`;
+    case "restore-all":
+    case "off": {
+      const done = restored(history.live.filter((item) => item.block));
+      const isOff = subcommand === "off";
+      const remark = window.commit(ctx, [restoreAll(history), ...(isOff ? [mode({ enabled: false })] : [])]);
+      return done + remark + (isOff ? " Nothing is shrunk until /context on." : "") + overflowWarning(scope);
+    }
+    case "on":
+      window.commit(ctx, [mode({ enabled: true })]);
+      return "Context changes are on for this branch.";
+    case "prompt":
+      return prompts(scope, rest);
+    case "doctor": {
+      const finding = checkContext(window, ctx);
+      return `${finding.status} ${finding.evidence}${"remedy" in finding ? ` ${finding.remedy}` : ""}`;
+    }
+    default:
+      throw new Error(USAGE);
+  }
+}
+
+function mode(switches: { enabled?: boolean; manual?: boolean }): Change {
+  return { record: { version: 1, op: "mode", ...switches }, edits: [] };
+}
+
+function integer(word: string | number, name: string, least: number, most = Number.POSITIVE_INFINITY): number {
+  const value = Number(word);
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  throw new Error(`The ${name} must be a whole number from ${least}${Number.isFinite(most) ? ` to ${most}` : " up"}.`);
+}
+
+function overflowWarning({ window, ctx }: Scope): string {
+  if (window.history(ctx).tokens <= window.limit(ctx)) return "";
+  return " That no longer fits, so Pi will compact at your next prompt; /context recompress or sweep avoids it.";
+}
+
+function stats({ window, ctx }: Scope): string {
+  const history = window.history(ctx);
+  const { removed, avoided, requests } = history.ledger;
+  const blocks = activeBlocks(history);
+  const summaries = blocks.filter(({ kind }) => kind === "summary").length;
+  const prices = ctx.model && pricesOf(ctx.model, history.tokens);
+  const cooling = window.settings.autoCooling ? "on" : "off";
+  return [
+    history.isEnabled
+      ? `Automatic cooling ${cooling}; summaries ${history.isManual ? "on request" : "at the model's choice"}`
+      : "Off on this branch",
+    `Epoch ${history.epoch}: ${plural(history.live.length, "message")}, about ${short(history.tokens)} tokens`,
+    `Active blocks: ${blocks.length - summaries} cooled, ${summaries} summarised, removing ${short(removed)} tokens`,
+    `Not sent over ${plural(requests, "request")}: ${short(avoided)} tokens, before the cost of rewriting the cache`,
+    ...(prices ? [`Cache prices: read ${prices.read.toFixed(2)}x, write ${prices.write.toFixed(2)}x of input`] : []),
+  ].join("\n");
+}
+
+function compress({ pi, window, ctx }: Scope, focus: string): string {
+  if (!ctx.isIdle()) throw new Error("The agent is busy. Run /context compress when it has finished.");
+  if (focus.length > MAX_FOCUS_CHARS) throw new Error(`Keep the focus under ${MAX_FOCUS_CHARS} characters.`);
+  if (validRanges(changeable(window, ctx)).length === 0) return "There is nothing to summarise yet.";
+  window.mayCompactOnce = true;
+  pi.sendUserMessage([readPrompt("context/compress"), focus && `Focus: ${focus}`].filter(Boolean).join("\n\n"));
+  return "Asked the model to summarise finished work.";
+}
+
+function prompts({ window, ctx }: Scope, word: string): string {
+  if (!/^(reload|status|)$/i.test(word)) throw new Error("Use /context prompt, or /context prompt reload.");
+  if (!window.settings.customPrompts) return 'Prompt slots are off. Set "context.customPrompts" to true in rig.json.';
+  const { texts, problems } = /^reload$/i.test(word) ? window.loadSlots(ctx) : window.slots;
+  return [`Prompt slots in use: ${Object.keys(texts).join(", ") || "none"}.`, ...problems].join("\n");
+}

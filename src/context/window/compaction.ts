@@ -1,0 +1,46 @@
+// Our part in Pi's own compaction. Only a manual one is ever held up.
+import type { ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
+import type { Kit } from "../../kit/kit.ts";
+import { say } from "../../kit/say.ts";
+import { short } from "../format.ts";
+import { coolable, totalSaving } from "./cooling.ts";
+import { coolNow } from "./operations.ts";
+import { withoutSecrets } from "./secrets.ts";
+import type { ContextWindow } from "./window.ts";
+
+const WORTH_OFFERING = 1000;
+
+export async function beforeCompaction(
+  window: ContextWindow,
+  kit: Kit,
+  { preparation, reason, customInstructions, signal }: SessionBeforeCompactEvent,
+  ctx: ExtensionContext,
+): Promise<{ cancel: true } | undefined> {
+  const history = window.history(ctx);
+  window.dropWaiting();
+  preparation.messagesToSummarize = withoutSecrets(history, preparation.messagesToSummarize);
+  preparation.turnPrefixMessages = withoutSecrets(history, preparation.turnPrefixMessages);
+  if (reason !== "manual" || customInstructions || !history.isEnabled) return undefined;
+
+  const items = coolable(history, Math.min(window.settings.keepRecentTokens, preparation.settings.keepRecentTokens));
+  const saving = totalSaving(items);
+  if (saving < WORTH_OFFERING) return undefined;
+  const answer = await kit.approvals.ask(
+    {
+      asker: "context",
+      title: `Shrink the context of about ${short(history.tokens)} tokens`,
+      choices: [
+        { id: "cool", label: `Stub old results: frees ${short(saving)}, reversible, no model call` },
+        { id: "pi", label: "Pi's summary: frees more, cannot be undone" },
+      ],
+    },
+    signal,
+  );
+  // An RPC client that ignores the question still gets the compaction that it asked for.
+  if (answer.status !== "answered") return ctx.mode === "tui" ? { cancel: true } : undefined;
+  if (answer.choice === "pi") return undefined;
+  const done = `${coolNow(window, ctx, items, "in place of /compact")} Pi's summary was skipped; /context restore-all undoes this.`;
+  // Pi prints "Compaction cancelled" when this handler returns, and the outcome belongs after it.
+  kit.lifetime.after(0, () => say(ctx, done));
+  return { cancel: true };
+}

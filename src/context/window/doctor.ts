@@ -1,0 +1,38 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { estimateTokens } from "@earendil-works/pi-coding-agent";
+import type { Finding } from "../../kit/checks.ts";
+import { editAppender } from "../../kit/pi-internals/context-edits.ts";
+import { plural } from "../../kit/text.ts";
+import { sum } from "../format.ts";
+import type { ContextWindow } from "./window.ts";
+
+/** Compares our record of the branch with what Pi would send. */
+export function checkContext(window: ContextWindow, ctx: ExtensionContext): Finding {
+  const { live } = window.history(ctx);
+  const { entries } = ctx.sessionManager.buildSessionProjection();
+  const sizes = new Map(entries.map(({ sourceEntry, messages }) => [sourceEntry.id, sum(messages, estimateTokens)]));
+  const astray = live.find((item) => (sizes.get(item.entryId) ?? 0) !== item.tokens);
+  if (astray) {
+    return {
+      status: "ERROR",
+      evidence: `Pi would send ${astray.ref} differently from what the rig has on record.`,
+      remedy: "Run /context off, which restores every message.",
+    };
+  }
+  if (!editAppender(ctx)) {
+    return {
+      status: "WARN",
+      evidence: "This Pi takes context edits only at the end of a turn, so changes come one request late.",
+      remedy: "Update pi-rig.",
+    };
+  }
+  const { problems } = window.slots;
+  if (problems.length > 0) {
+    return {
+      status: "WARN",
+      evidence: problems.join(" "),
+      remedy: "Correct the files and run /context prompt reload.",
+    };
+  }
+  return { status: "PASS", evidence: `${plural(live.length, "message")} match what Pi would send; idle edits work.` };
+}

@@ -1,0 +1,175 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import {
+  type CompactionEntry,
+  estimateTokens,
+  type SessionEntry,
+  sessionEntryToContextMessages,
+} from "@earendil-works/pi-coding-agent";
+import type { Fold } from "../branch.ts";
+import { sum } from "../format.ts";
+import { type Block, type ChangeRecord, type Edit, type Item, RECORD_TYPE, type Replacement } from "./items.ts";
+import { Ledger } from "./ledger.ts";
+import { type CallReader, callReader, contentProtection, hasSignedReasoning } from "./protection.ts";
+import type { ContextSettings } from "./settings.ts";
+import { estimateSaving } from "./stubs.ts";
+
+export const NUDGE_TYPE = "rig:context-nudge";
+
+/** The branch as messages and blocks, folded from its entries. */
+export class History implements Fold {
+  /** Every message, those that Pi's compaction dropped included. */
+  readonly items: Item[] = [];
+  readonly blocks: Block[] = [];
+  readonly ledger = new Ledger();
+  /** The index of the first message of this epoch. */
+  start = 0;
+  epoch = 1;
+  /** The size of the next request: the provider's last figure, plus an estimate of what changed since. */
+  tokens = 0;
+  isEnabled = true;
+  isManual = false;
+  lastReply: Item | undefined;
+  /** The kinds of nudge that this epoch has had. */
+  readonly nudges = new Set<unknown>();
+  readonly #settings: ContextSettings;
+  readonly #readCall: CallReader;
+  readonly #users: Item[] = [];
+  readonly #byEntry = new Map<string, Item>();
+  /** For any entry, the index of the first message at or after it. */
+  readonly #positions = new Map<string, number>();
+  /** The edits that our last record announced, with the block that each joins. */
+  #announced = new Map<string, Block | undefined>();
+
+  constructor(settings: ContextSettings) {
+    this.#settings = settings;
+    this.#readCall = callReader(settings);
+  }
+
+  /** The messages of this epoch. */
+  get live(): Item[] {
+    return this.items.slice(this.start);
+  }
+
+  /** The messages that a block still stands for. */
+  members(block: Block): Item[] {
+    return [...block.edits.keys()].filter((item) => item.block === block && item.index >= this.start);
+  }
+
+  /** Why a message may not be shrunk now, if there is a reason. */
+  protection(item: Item): string | undefined {
+    if (item.protection) return item.protection;
+    if (item.index >= (this.lastReply?.index ?? 0)) return "current turn";
+    if (item.calls.some((call) => !call.result)) return "incomplete call";
+    if (item.message.role !== "user") return undefined;
+    const oldestRecent = this.#users[Math.max(0, this.#users.length - this.#settings.recentUserMessages)];
+    return oldestRecent && item.index >= oldestRecent.index ? "recent user message" : undefined;
+  }
+
+  add(entry: SessionEntry): void {
+    this.#positions.set(entry.id, this.items.length);
+    this.ledger.note(entry);
+    if (entry.type === "context_edit") this.#edit(entry);
+    else if (entry.type === "custom" && entry.customType === RECORD_TYPE) this.#record(entry.data as ChangeRecord);
+    else if (entry.type === "compaction") this.#newEpoch(entry);
+    else for (const message of sessionEntryToContextMessages(entry)) this.#message(entry.id, message);
+  }
+
+  #message(entryId: string, message: AgentMessage): void {
+    if (!isSent(message)) return;
+    const tokens = estimateTokens(message);
+    const before = this.tokens;
+    this.tokens += tokens;
+    if (message.role === "system") return;
+    const item: Item = {
+      ref: `m${this.items.length + 1}`,
+      index: this.items.length,
+      entryId,
+      message,
+      tokens,
+      originalTokens: tokens,
+      saving: estimateSaving({ message, originalTokens: tokens }),
+      calls: [],
+      isSigned: hasSignedReasoning(message),
+      protection: contentProtection(message),
+      isPinned: false,
+    };
+    this.items.push(item);
+    this.#byEntry.set(entryId, item);
+    if (message.role === "user") this.#users.push(item);
+    if (message.role === "custom" && message.customType === NUDGE_TYPE) this.nudges.add(Object(message.details).kind);
+    if (message.role === "assistant") this.#reply(item, message, before);
+    if (message.role === "toolResult") this.#result(item, message.toolCallId);
+  }
+
+  #reply(item: Item, { content, usage }: AssistantMessage, estimatedPrompt: number): void {
+    item.calls = content.flatMap((block) => (block.type === "toolCall" ? [this.#readCall(block)] : []));
+    item.protection ??= item.calls.find((call) => call.protection)?.protection;
+    this.lastReply = item;
+    const prompt = (usage ? usage.input + usage.cacheRead + usage.cacheWrite : 0) || estimatedPrompt;
+    this.ledger.request(prompt);
+    this.tokens = prompt + item.tokens;
+  }
+
+  #result(item: Item, callId: string): void {
+    const reply = this.lastReply;
+    const call = reply?.calls.find(({ id, result }) => id === callId && !result);
+    if (reply && call) {
+      call.result = item;
+      item.answers = { call, reply };
+    }
+    item.protection = call ? (call.protection ?? item.protection) : "incomplete call";
+  }
+
+  #record(record: ChangeRecord): void {
+    // The edits of a newer format then count as another extension's, and are left alone.
+    if (record?.version !== 1) return;
+    if (record.op === "mode") {
+      this.isEnabled = record.enabled ?? this.isEnabled;
+      this.isManual = record.manual ?? this.isManual;
+      if (record.enabled) for (const item of this.items) item.isPinned = false;
+    } else if (record.op === "restore") {
+      this.#announced = new Map(record.ids.map((id) => [id, undefined]));
+      if (record.all) for (const item of this.items) item.isPinned = true;
+    } else {
+      const { block: ref, kind, topic, summary } = record;
+      const known = this.blocks.find((block) => block.ref === ref);
+      const block = known ?? { ref, kind, topic, summary, edits: new Map() };
+      if (!known) this.blocks.push(block);
+      this.#announced = new Map(record.ids.map((id) => [id, block]));
+    }
+  }
+
+  #edit({ targetId, replacement }: Edit): void {
+    const item = this.#byEntry.get(targetId);
+    if (!item) return;
+    item.block = this.#announced.get(targetId);
+    item.block?.edits.set(item, replacement);
+    item.isPinned = !item.block;
+    const isOurs = this.#announced.delete(targetId);
+    if (!isOurs) item.protection = "edited by Pi or another extension";
+    const growth = tokensWith(item, replacement) - item.tokens;
+    item.tokens += growth;
+    if (item.index < this.start) return;
+    this.tokens += growth;
+    if (isOurs) this.ledger.removed -= growth;
+  }
+
+  #newEpoch(entry: CompactionEntry): void {
+    this.start = this.#positions.get(entry.firstKeptEntryId) ?? this.items.length;
+    this.epoch++;
+    this.nudges.clear();
+    this.tokens = sum(this.live, (item) => item.tokens) + sum(sessionEntryToContextMessages(entry), estimateTokens);
+    this.ledger.removed = sum(this.live, (item) => (item.block ? item.originalTokens - item.tokens : 0));
+  }
+}
+
+export function tokensWith({ message }: Item, replacement: Replacement): number {
+  return replacement ? estimateTokens({ ...message, content: replacement.content } as AgentMessage) : 0;
+}
+
+/** Pi keeps failed replies and `!!` commands in the session, but sends neither. */
+function isSent(message: AgentMessage): boolean {
+  if (message.role === "assistant") return message.stopReason !== "error" && message.stopReason !== "aborted";
+  return !(message.role === "bashExecution" && message.excludeFromContext);
+}

@@ -1,0 +1,99 @@
+import { Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { say } from "../../kit/say.ts";
+import { markerRefusal } from "./marker.ts";
+import { defaults } from "./settings.ts";
+import { addContextTools } from "./tools.ts";
+import type { ContextWindow } from "./window.ts";
+
+export const contextWindow = defineFeature({
+  id: "context",
+  summary: "Shrinks old history when that pays, reversibly; /context",
+  defaults,
+  schema: () => ({
+    autoCooling: Type.Boolean({ description: "Replace old results and edit bodies with stubs when it pays." }),
+    keepRecentTokens: Type.Integer({ minimum: 0, description: "The latest tokens, which automatic cooling leaves." }),
+    recentUserMessages: Type.Integer({
+      minimum: 1,
+      description: "How many of your latest messages are never changed.",
+    }),
+    protectTools: Type.Array(Type.String(), { description: "Tools whose calls and results are never changed; globs." }),
+    protectFiles: Type.Array(Type.String(), { description: "Globs of files whose reads and edits are never changed." }),
+    nudges: Type.Boolean({ description: "Ask the model to summarise finished work when the window fills." }),
+    customPrompts: Type.Boolean({ description: "Read your own guidance from the context-prompts folders." }),
+  }),
+  safeInProject: (key) => key !== "customPrompts",
+  mergeProject: (user, project) => ({
+    ...user,
+    ...project,
+    protectTools: [...user.protectTools, ...(project.protectTools ?? [])],
+    protectFiles: [...user.protectFiles, ...(project.protectFiles ?? [])],
+  }),
+  setup(pi, kit, settings) {
+    let window: ContextWindow | undefined;
+    let hasHistory = false;
+    let stopListening: (() => void) | undefined;
+    const load = async (): Promise<ContextWindow> => {
+      const { ContextWindow } = await import("./window.ts");
+      window ??= new ContextWindow(pi, settings);
+      return window;
+    };
+
+    pi.on("session_start", async (_event, ctx) => {
+      hasHistory = ctx.sessionManager.getBranch().some(({ type }) => type === "message");
+      if (settings.customPrompts)
+        for (const problem of (await load()).loadSlots(ctx).problems) say(ctx, problem, "warning");
+    });
+    pi.on("before_agent_start", async (_event, ctx) => (hasHistory ? (await load()).beforePrompt(ctx) : undefined));
+    pi.on("context_with_system", async ({ messages }) => {
+      if (window && settings.customPrompts) (await import("./guidance.ts")).addGuidance(messages, window.slots);
+    });
+    // Pi copies the whole branch twice for a turn_end handler, so there is one only on a turn with work to do.
+    pi.on("message_end", async ({ message }, ctx) => {
+      if (message.role !== "assistant" && message.role !== "toolResult") return;
+      hasHistory = true;
+      const loaded = await load();
+      if (stopListening || !loaded.hasWorkAfter(message, ctx)) return;
+      stopListening = pi.on("turn_end", (event, turnCtx) => {
+        stopListening?.();
+        stopListening = undefined;
+        return loaded.afterTurn(event, turnCtx);
+      });
+    });
+    pi.on("agent_settled", () => {
+      if (window) window.mayCompactOnce = false;
+    });
+    pi.on("session_tree", () => {
+      hasHistory = true;
+      window?.dropWaiting();
+    });
+    pi.on("session_before_compact", async (event, ctx) => {
+      const { beforeCompaction } = await import("./compaction.ts");
+      return beforeCompaction(await load(), kit, event, ctx);
+    });
+    pi.on("session_before_tree", async ({ preparation }, ctx) => {
+      if (!preparation.userWantsSummary) return;
+      const { hideSecretsIn } = await import("./secrets.ts");
+      hideSecretsIn((await load()).history(ctx), preparation.entriesToSummarize);
+    });
+    pi.on("tool_call", ({ toolName, input }) => {
+      const reason = (toolName === "write" || toolName === "edit") && markerRefusal(input);
+      return reason ? { block: true, reason } : undefined;
+    });
+
+    addContextTools(kit, load);
+    kit.addCommand("context", {
+      description: "What fills the context window; shrink or restore it",
+      subcommands: "list stats sweep manual compress decompress recompress restore-all prompt on off doctor".split(" "),
+      aliases: { "aili-compact": "" },
+      async run(args, ctx) {
+        const { runContextCommand } = await import("./command.ts");
+        await runContextCommand({ pi, kit, ctx, window: await load() }, args);
+      },
+    });
+    kit.checks.push({
+      id: "context",
+      run: async (ctx) => (await import("./doctor.ts")).checkContext(await load(), ctx),
+    });
+  },
+});

@@ -1,0 +1,104 @@
+// Decides when to cool, and from where.
+//
+// An edit makes the provider bill what follows it at the write price once. Not editing pays the read
+// price for dead text on every request. A batch is due when the reads already wasted have reached
+// the cost of the rewrite: that needs no forecast, and it is the cheapest rhythm for steady growth.
+import { sum } from "../format.ts";
+import type { Prices } from "../prices.ts";
+
+export interface Row {
+  tokens: number;
+  /** What cooling it would save; 0 if it must stay. */
+  saving: number;
+  /** A reply of the model, and so the mark of one request. */
+  isReply: boolean;
+  isSigned: boolean;
+}
+
+export interface Situation {
+  rows: readonly Row[];
+  prices: Prices;
+  keepRecentTokens: number;
+  isCold: boolean;
+  /** The size of the next request, and the size at which Pi compacts. */
+  tokens: number;
+  limit: number;
+  /** The branch's requests so far, and what they cost in plain input tokens. */
+  requests: number;
+  spent: number;
+}
+
+export interface Batch {
+  /** Cool the rows in [from, to). */
+  from: number;
+  to: number;
+  why: "cache was cold" | "window was filling" | "pays back";
+}
+
+const MIN_COLD_SAVING = 1000;
+const MIN_WARM_SAVING = 4000;
+/** How much more a batch must be worth when the provider may drop the signed reasoning after it. */
+const SIGNED_CAUTION = 2;
+/** Shares of the limit: where the window is filling, and where a batch must bring it to be worth more than a summary. */
+export const FILLING = 0.9;
+const RELIEVED = 0.7;
+/** Part of a rewrite, the stubs and the text between them, is paid whenever the batch comes; waiting cannot save it. */
+const AVOIDABLE_SHARE = 0.75;
+/** A session this short may end before a batch pays back, so a batch may put only this share of its bill at stake. */
+export const SHORT_SESSION_REQUESTS = 60;
+const MAX_STAKE = 0.01;
+
+/** The index at which the latest `keepTokens` begin. */
+export function recentStart(rows: readonly Pick<Row, "tokens">[], keepTokens: number): number {
+  let start = rows.length;
+  for (let kept = 0; start > 0 && kept < keepTokens; ) kept += rows[--start]?.tokens ?? 0;
+  return start;
+}
+
+export function planBatch(situation: Situation): Batch | undefined {
+  const { rows, tokens, limit } = situation;
+  const to = recentStart(rows, situation.keepRecentTokens);
+  const from = rows.findIndex((row) => row.saving > 0);
+  const saving = sum(rows.slice(0, to), (row) => row.saving);
+  const caution = rows.findLastIndex((row) => row.isSigned) >= from ? SIGNED_CAUTION : 1;
+  if (saving < MIN_COLD_SAVING * caution) return undefined;
+  if (situation.isCold) return { from, to, why: "cache was cold" };
+  if (tokens >= limit * FILLING && tokens - saving <= limit * RELIEVED) return { from, to, why: "window was filling" };
+  const start = mostProfitableStart(situation, to);
+  return start === undefined ? undefined : { from: start, to, why: "pays back" };
+}
+
+function mostProfitableStart(situation: Situation, to: number): number | undefined {
+  const { rows, prices, keepRecentTokens } = situation;
+  const isShort = situation.requests < SHORT_SESSION_REQUESTS;
+  const size = (index: number): number => rows[index]?.tokens ?? 0;
+  const lastReply = rows.findLastIndex((row) => row.isReply);
+  const lastSigned = rows.findLastIndex((row) => row.isSigned);
+  // The latest reply and what follows it are written to the cache in any case.
+  const allCached = sum(rows.slice(0, lastReply), (row) => row.tokens);
+  let cached = sum(rows.slice(to, lastReply), (row) => row.tokens);
+  let saving = 0;
+  let wasted = 0;
+  let best: { start?: number; gain: number } = { gain: 0 };
+  // Each reply from `agedAt` on was asked for with the row at hand already old enough to cool.
+  let agedAt = rows.length;
+  let gap = sum(rows.slice(to), (row) => row.tokens);
+  let requests = 0;
+  for (let index = to - 1; index >= 0; gap += size(index--)) {
+    while (agedAt > index + 1 && gap - size(agedAt - 1) >= keepRecentTokens) {
+      gap -= size(--agedAt);
+      if (rows[agedAt]?.isReply) requests++;
+    }
+    cached += size(index);
+    const rowSaving = rows[index]?.saving ?? 0;
+    if (rowSaving === 0) continue;
+    saving += rowSaving;
+    wasted += rowSaving * (requests + 1) * prices.read;
+    const caution = lastSigned >= index ? SIGNED_CAUTION : 1;
+    const rewrite = ((prices.losesWholeHistory ? allCached : cached) - saving) * (prices.write - prices.read);
+    const isAffordable = !isShort || rewrite - saving * prices.read <= situation.spent * MAX_STAKE;
+    const gain = wasted - rewrite * AVOIDABLE_SHARE * caution;
+    if (isAffordable && saving >= MIN_WARM_SAVING * caution && gain > best.gain) best = { start: index, gain };
+  }
+  return best.start;
+}
