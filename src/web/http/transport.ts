@@ -1,7 +1,7 @@
 import type { LookupAddress } from "node:dns";
 import { type Agent, type IncomingMessage, request as plainRequest, type RequestOptions } from "node:http";
 import { request as secureRequest } from "node:https";
-import { getProxyForUrl } from "proxy-from-env";
+import { proxySetting } from "../../kit/proxy.ts";
 import { HttpFailure } from "./failures.ts";
 import type { Hop } from "./hops.ts";
 
@@ -12,15 +12,9 @@ export class NotConnected extends Error {}
 
 /** The proxy that `HTTP_PROXY`, `HTTPS_PROXY`, `ALL_PROXY` and `NO_PROXY` choose for this URL. */
 export function proxyFor(url: URL): URL | undefined {
-  // For curl, `NO_PROXY=example.com` covers subdomains too; the library needs a leading dot for that.
-  const exempt = (process.env.no_proxy || process.env.NO_PROXY || "").toLowerCase().split(/[\s,]+/);
-  const setting = exempt.some((domain) => domain && url.hostname.endsWith(`.${domain}`))
-    ? ""
-    : getProxyForUrl(url.href);
+  const setting = proxySetting(url);
   if (!setting) return undefined;
-  // It also gives a bare `host:port` the target's scheme, but such a proxy speaks plain HTTP.
-  const hadScheme = Object.values(process.env).includes(setting);
-  const proxy = URL.parse(hadScheme ? setting : setting.replace(/^https:/, "http:"));
+  const proxy = URL.parse(setting);
   if (proxy?.protocol === "http:" || proxy?.protocol === "https:") return proxy;
   throw new HttpFailure(
     "invalid",
