@@ -4,6 +4,7 @@ import type { Answer, Question } from "../kit/approvals.ts";
 import type { Effect } from "../kit/effects.ts";
 import type { Kit } from "../kit/kit.ts";
 import type { GuardRequest, Verdict } from "../kit/ports/guard.ts";
+import { say } from "../kit/say.ts";
 import { clip, oneLine } from "../kit/text.ts";
 import { effectsOf, watchInput } from "./calls.ts";
 import { changeProjectGrants } from "./grants.ts";
@@ -11,6 +12,7 @@ import { requireMode, usesSandbox } from "./modes.ts";
 import { conclude, decide } from "./policy/decide.ts";
 import type { Decision, Objection, Situation } from "./policy/types.ts";
 import { askerOf, bodyOf, choicesFor, describe } from "./question.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { GuardSettings } from "./settings.ts";
 import { type Inputs, situationOf } from "./situation.ts";
 import type { GuardState } from "./state.ts";
@@ -49,10 +51,13 @@ export interface LogLine {
   reason: string;
 }
 
+let hasWarned = false;
+
 export class Gate {
   readonly host: Host;
   readonly log: LogLine[] = [];
   readonly #calls = new Map<string, CallRecord>();
+  #hasSandbox = false;
 
   constructor(host: Host) {
     this.host = host;
@@ -70,9 +75,22 @@ export class Gate {
       skills: () => pi.getCommands().flatMap(({ source, sourceInfo }) => (source === "skill" ? [sourceInfo.path] : [])),
       tool,
       caller,
-      sandbox: false,
+      sandbox: this.#hasSandbox && settings.sandbox && !kit.tools.yielded.has(tool),
       ...changes,
     });
+  }
+
+  /** Starts the sandbox on first use, and says once if there is none. */
+  async prepareSandbox(): Promise<Sandbox | undefined> {
+    const { kit, settings } = this.host;
+    if (!settings.sandbox) return undefined;
+    const sandbox = await (await import("./sandbox/sandbox.ts")).openSandbox(kit.settings.cwd);
+    this.#hasSandbox = !("why" in sandbox);
+    if (!("why" in sandbox)) return sandbox;
+    const notice = `No sandbox (${sandbox.why}), so commands that may change something ask. ${sandbox.remedy}`;
+    if (!hasWarned && kit.lifetime.ctx) say(kit.lifetime.ctx, notice, "warning");
+    hasWarned = true;
+    return undefined;
   }
 
   async authorizeCall(input: Record<string, unknown>, request: GuardRequest): Promise<Verdict> {
@@ -108,6 +126,7 @@ export class Gate {
   async settle(matter: Matter): Promise<{ verdict: Verdict; decision: Decision }> {
     const record = this.#record(matter.request);
     for (;;) {
+      if (matter.command !== undefined && usesSandbox(this.host.state.mode)) await this.prepareSandbox();
       const decision = matter.judge(this.situation(matter.request));
       const open = unanswered(decision, matter, record);
       if (open.action === "allow") {
@@ -160,6 +179,8 @@ export class Gate {
   async #follow(answer: Answer, rules: string[], { reason }: Decision, matter: Matter): Promise<Verdict> {
     const refusal = (text: string): Verdict => ({ allowed: false, reason: text });
     if (answer.status === "no-ui") {
+      // Whether build would allow a command depends on the sandbox.
+      if (matter.command !== undefined) await this.prepareSandbox();
       return refusal(`Needs approval, and there is no UI to ask in: ${reason}. ${this.#waysOut(rules, matter)}`);
     }
     if (answer.status === "dismissed") return refusal(`Not approved: the question was closed unanswered (${reason}).`);

@@ -6,6 +6,7 @@ import { say } from "../kit/say.ts";
 import type { Gate, Host } from "./gate.ts";
 import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
+import { session } from "./session.ts";
 import { GUARD_DEFAULTS, guardSchema, mergeProject, tightens } from "./settings.ts";
 import { GuardState } from "./state.ts";
 
@@ -41,6 +42,7 @@ const guard = defineFeature({
     });
     addBash(host, gate);
     addControls(host, gate);
+    session.gate = gate;
     kit.ports.guard = port;
   },
 });
@@ -73,6 +75,14 @@ function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gat
     subcommands: [...modeNames(settings.modes), "cycle", "rules", "log"],
     aliases: { "px:safe": "", "px:safe-mode": "", "px:yolo": "yolo+", "px:safe-mode-list": "rules" },
     run: async (args, ctx) => (await import("./commands/perm.ts")).perm(await gate(), plans, args, ctx),
+  });
+  kit.addCommand("sandbox", {
+    description: "Show the state of the sandbox",
+    run: async (_args, ctx) => say(ctx, await (await import("./commands/sandbox.ts")).describeSandbox(await gate())),
+  });
+  kit.checks.push({
+    id: "sandbox",
+    run: async () => (await import("./commands/sandbox.ts")).checkSandbox(await gate()),
   });
   kit.addCommand("net", {
     description: "Choose the network policy, or allow a host",

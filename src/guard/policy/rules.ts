@@ -1,5 +1,5 @@
 // A rule is `kind:pattern`. `*` matches anything, slashes and line breaks too; `?` matches one character.
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { Rules } from "../modes.ts";
 import type { RuleKind } from "../settings.ts";
 import type { Files } from "../shell/types.ts";
@@ -10,6 +10,8 @@ export interface Rule {
   pattern: string;
   /** It has no wildcard. */
   isExact: boolean;
+  /** The one file or folder that a path rule names, if it has no wildcard but a last `/*`. */
+  target?: string;
   matches(text: string): boolean;
 }
 
@@ -31,6 +33,10 @@ export class RuleBook {
     return this.#rules[list].filter((rule) => kinds.some((kind) => kind === rule.kind));
   }
 
+  has(list: keyof Rules, source: string): boolean {
+    return this.#rules[list].some((rule) => rule.source === source);
+  }
+
   find(list: keyof Rules, kinds: RuleKind[], ...texts: string[]): Rule | undefined {
     return this.of(list, ...kinds).find((rule) => texts.some(rule.matches));
   }
@@ -47,7 +53,18 @@ function compileRule(source: string, anchors: Anchors): Rule {
   const pattern = source.slice(colon + 1).trim();
   const forms = formsOf(kind, pattern, anchors).map((form) => form.match(/\\[*?\\]|./gs) ?? []);
   const isExact = !/[*?]/.test(pattern.replace(/\\[*?\\]/g, ""));
-  return { source, kind, pattern, isExact, matches: (text) => forms.some((form) => wildcardMatch(form, text)) };
+  const target = ["path", "read", "write"].includes(kind) ? targetOf(pattern, anchors) : undefined;
+  const matches = (text: string): boolean => forms.some((form) => wildcardMatch(form, text));
+  return { source, kind, pattern, isExact, target, matches };
+}
+
+function targetOf(pattern: string, { project, home }: Anchors): string | undefined {
+  const fixed = pattern.replace(/\/\*+$/, "");
+  if (/[*?]/.test(fixed.replace(/\\[*?\\]/g, ""))) return undefined;
+  return resolve(
+    project,
+    fixed.replace(/\\([*?\\])/g, "$1").replace(/^~(?=\/|$)/, () => home),
+  );
 }
 
 function formsOf(kind: string, pattern: string, anchors: Anchors): string[] {

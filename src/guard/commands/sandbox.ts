@@ -1,0 +1,39 @@
+import type { Finding } from "../../kit/checks.ts";
+import type { Gate } from "../gate.ts";
+import { usesSandbox } from "../modes.ts";
+import { planMounts } from "../sandbox/mounts.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
+
+export async function checkSandbox({ host: { kit, settings } }: Gate): Promise<Finding> {
+  if (!settings.sandbox) return { status: "SKIP", evidence: "switched off", remedy: "Set guard.sandbox to true." };
+  const owner = kit.tools.yielded.get("bash");
+  if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
+  const sandbox = await openSandbox(kit.settings.cwd);
+  if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
+  return { status: "PASS", evidence: "a trial command ran in bubblewrap" };
+}
+
+export async function describeSandbox(gate: Gate): Promise<string> {
+  const { kit, state } = gate.host;
+  const finding = await checkSandbox(gate);
+  if (finding.status !== "PASS") return `No sandbox: ${finding.evidence}. ${finding.remedy}`;
+  if (!usesSandbox(state.mode))
+    return `The sandbox works, but ${state.mode.name} mode does not use it; build and plan do.`;
+  const situation = gate.situation({ tool: "bash", caller: { cwd: kit.settings.cwd } });
+  const { writable, hidden } = await planMounts(situation, []);
+  const hosts = situation.rules.of("allow", "host").map(({ pattern }) => pattern);
+  const usual = state.network === "ask-all" ? [] : ["package registries", "GitHub"];
+  const reach = new Map([
+    ["deny-all", "none"],
+    ["allow-all", "any public host"],
+  ]).get(state.network);
+  const served = [...((await gate.prepareSandbox())?.ports.outward ?? [])];
+  const ports = served.map(([port, { listening }]) => (listening ? `${port}` : `${port} (taken outside)`));
+  return [
+    `Commands run sandboxed in ${state.mode.name} mode.`,
+    `Writable: ${[...writable, "temp", "package caches"].join(", ")}`,
+    `Hidden:   ${[...hidden, "secret variables"].join(", ")}`,
+    `Network:  ${reach ?? [...usual, ...hosts, "other hosts ask"].join(", ")}`,
+    `Serving:  ${ports.join(", ") || "no port"}`,
+  ].join("\n");
+}

@@ -1,0 +1,29 @@
+// What a sandboxed command sees in place of the real thing.
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { privateTempDir } from "../../kit/paths.ts";
+import { attempt } from "../policy/files.ts";
+
+export const HIDDEN_NOTE = "# Hidden by the pi-rig sandbox";
+
+function stored(route: string, content: string): string {
+  const path = join(privateTempDir("sandbox"), route);
+  if (existsSync(path)) return path;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+/** `.npmrc` keeps its registry settings, without which nothing installs. */
+export function fileStandIn(path: string): string {
+  const lines = basename(path) === ".npmrc" ? (attempt(() => readFileSync(path, "utf8")) ?? "").split("\n") : [];
+  const harmless = lines.filter((line) => !/_auth|password|token|secret|^\s*key\b|\/\/[^/]*@/i.test(line));
+  const content = [HIDDEN_NOTE, ...harmless, ""].join("\n");
+  return stored(createHash("sha256").update(content).digest("hex").slice(0, 16), content);
+}
+
+/** Holds the place of a protected folder that does not exist. It ignores itself, so `git stash -u` passes it by. */
+export function folderStandIn(): string {
+  return dirname(stored("placeholder/.gitignore", "*\n"));
+}

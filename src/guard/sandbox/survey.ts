@@ -1,0 +1,65 @@
+// Finds what the sandbox must treat specially.
+import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { findProgram } from "../../kit/processes.ts";
+import { attempt } from "../policy/files.ts";
+
+const MAX_FOLDERS = 500;
+const MAX_ENTRIES = 10_000;
+const GENERATED = /^(node_modules|\.git|\.?venv|__pycache__|target|dist|\.next|\.cache)$/;
+
+/** Relative to the home folder, by the program that uses them. */
+const CACHES: Record<string, string[]> = {
+  npm: [".npm", ".cache/node-gyp", ".cache/node/corepack"],
+  pnpm: [".cache/pnpm", ".local/share/pnpm/store"],
+  yarn: [".cache/yarn", ".yarn/berry"],
+  bun: [".bun/install/cache"],
+  deno: [".cache/deno"],
+  pip3: [".cache/pip"],
+  uv: [".cache/uv"],
+  poetry: [".cache/pypoetry"],
+  cargo: [".cargo/registry", ".cargo/git"],
+  go: [".cache/go-build", "go/pkg"],
+  mvn: [".m2/repository"],
+  gradle: [".gradle/caches", ".gradle/daemon", ".gradle/native", ".gradle/wrapper"],
+  composer: [".cache/composer"],
+  dotnet: [".nuget/packages"],
+  dart: [".pub-cache"],
+};
+
+let caches: string[] | undefined;
+
+/** An installed program's caches are created now, since they cannot be from inside. */
+export function packageCaches(home: string): string[] {
+  caches ??= Object.entries(CACHES).flatMap(([program, routes]) => {
+    const folders = routes.map((route) => join(home, route));
+    if (findProgram(program)) for (const folder of folders) attempt(() => mkdirSync(folder, { recursive: true }));
+    return folders;
+  });
+  return caches;
+}
+
+/** The paths that `matters`, nearest first, within limits that keep a command's start quick. */
+export function findInTree(root: string, matters: (name: string, path: string) => boolean): string[] {
+  const found: string[] = [];
+  const folders = [root];
+  let seen = 0;
+  for (const folder of folders) {
+    const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    for (const entry of entries) {
+      const path = `${folder}/${entry.name}`;
+      if (matters(entry.name, path)) found.push(path);
+      else if (entry.isDirectory() && folders.length < MAX_FOLDERS && !GENERATED.test(entry.name)) folders.push(path);
+    }
+    seen += entries.length;
+    if (seen > MAX_ENTRIES) break;
+  }
+  return found;
+}
+
+/** Sockets of programs outside, such as tmux or an SSH agent. A read-only mount does not stop a connection. */
+export function outsideSockets(): string[] {
+  const listed = readFileSync("/proc/net/unix", "utf8").match(/(?<= \d+ )\/.*$/gm) ?? [];
+  const paths = new Set([...listed, process.env.SSH_AUTH_SOCK ?? ""]);
+  return [...paths].filter((path) => attempt(() => statSync(path, { throwIfNoEntry: false }))?.isSocket());
+}

@@ -1,0 +1,6 @@
+import type { Gate } from "./gate.ts";
+
+/** The sandbox outlives `/new`. Through this it finds the gate of the Pi session that runs now. */
+export const session: { gate(): Promise<Gate> } = {
+  gate: () => Promise.reject(new Error("No Pi session is running.")),
+};
