@@ -70,7 +70,8 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
       home.project,
     ]);
     const pi = await RpcPi.start(home);
-    const work = "echo a > a && git add -A && git commit -qm two && echo b > b && git stash -uq && git stash pop -q";
+    const work =
+      "echo a > a && git add -A && git commit -qm two && echo b > b && git stash -uq && git stash pop >/dev/null";
     expect(await say(pi, `${work} && git status --short`)).toBe("?? b\n");
     const install = await bash(pi, "npm init -y && npm pack ~/dep && npm install --offline --no-audit ./dep-1.0.0.tgz");
     expect(install.text).toContain("added 1 package");
@@ -105,7 +106,7 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
   test("a new host asks once for each command, through the user's proxy, and deny-all leaves none", async () => {
     const asked = [];
     const upstream = await serve((request, response) => response.end(`got ${asked.push(request.url)} `));
-    const { pi } = await startPi({ env: { HTTP_PROXY: upstream } });
+    const { pi } = await startPi({ env: { HTTP_PROXY: upstream, NO_PROXY: "127.0.0.1" } });
     expect(await say(pi, "curl -s http://a.test/x")).toMatch(/\[sandbox\] Not approved.*a\.test/);
     pi.onDialog = () => "once";
     expect(await say(pi, "curl -s http://a.test/x http://a.test/y")).toBe("got 1 got 2 ");
