@@ -1,3 +1,107 @@
-import type { AnyFeature } from "../kit/feature.ts";
+import type { Effect } from "../kit/effects.ts";
+import { type AnyFeature, defineFeature } from "../kit/feature.ts";
+import type { AgentSummary } from "../kit/ports/agents.ts";
+import type { Host } from "./host.ts";
+import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN } from "./names.ts";
+import { listRoleFiles } from "./role-files.ts";
+import { defaults, schema } from "./settings.ts";
+import type { Team } from "./team.ts";
+import { HUB_ACTIONS, hubParameters, prepareHubCall } from "./tools/hub-parameters.ts";
+import { itemsOf, prepareTaskCall, type TaskCall, taskParameters } from "./tools/task-parameters.ts";
 
-export const agentsFeatures: AnyFeature[] = [];
+const agents = defineFeature({
+  id: "agents",
+  summary: "Child agents under the same guard: task, hub and /agents",
+  defaults,
+  schema,
+  safeInProject: (key) => key === "maxRunning" || key === "maxDepth",
+  mergeProject: (user, project) => ({
+    ...user,
+    ...project,
+    models: { ...user.models, ...project.models },
+    restricted: [...user.restricted, ...(project.restricted ?? [])],
+  }),
+  setup(pi, kit, settings) {
+    const host: Host = { pi, kit, settings };
+    let list = (): AgentSummary[] => [];
+    let loading: Promise<Team> | undefined;
+    const loadTeam = (): Promise<Team> => {
+      loading ??= import("./runtime.ts").then(({ createTeam, summarize }) => {
+        const team = createTeam(host);
+        list = () => summarize(team);
+        return team;
+      });
+      return loading;
+    };
+
+    kit.addTool({
+      name: "task",
+      label: "Task",
+      description: `Delegate to child agents, which see only what you pass. Give task, tasks (parallel) or chain ({previous} = last answer); items take the same options. Results arrive later unless async:false. agent: ${roleNames(kit.settings.cwd)}`,
+      parameters: taskParameters,
+      prepareArguments: prepareTaskCall,
+      effects: taskEffects,
+      describeCall: ({ task, agent = DEFAULT_ROLE, tasks, chain }) =>
+        chain ? `chain of ${chain.length}` : tasks ? `${tasks.length} in parallel` : `${agent}: ${task ?? ""}`,
+      execute: async (_id, call, signal, _onUpdate, ctx) =>
+        (await import("./tools/task.ts")).runTask(await loadTeam(), call, signal, ctx),
+    });
+    kit.addTool({
+      name: "hub",
+      label: "Hub",
+      description: "Manage the child agents that you started. merge brings an isolated agent's work into your folder.",
+      signature: `{action:${HUB_ACTIONS.join("|")},id?,message?} child agents`,
+      parameters: hubParameters,
+      prepareArguments: prepareHubCall,
+      // The files that a merge writes are judged once they are known.
+      effects: ({ action, id }) =>
+        action === "send" || action === "merge" ? [{ kind: "agent", role: id ?? DEFAULT_ROLE }] : [],
+      describeCall: ({ action, id }) => `${action ?? ""} ${id ?? ""}`,
+      execute: async (id, call, signal, _onUpdate, ctx) =>
+        (await import("./tools/hub.ts")).runHub(await loadTeam(), id, call, signal, ctx),
+    });
+    kit.addCommand("agents", {
+      description: "Watch, steer and stop child agents",
+      subcommands: ["list", "log", "watch", "steer", "stop", "merge", "roles", "rewire", "model"],
+      aliases: { "px:agents": "", "px:agents:rewire": "rewire", "px:agent:log": "log", "aili-agent-model": "model" },
+      run: async (args, ctx) => (await import("./ui/command.ts")).runAgentsCommand(await loadTeam(), args, ctx),
+    });
+    kit.ports.agents = {
+      run: async (request) => (await import("./runtime.ts")).runForFeature(await loadTeam(), request),
+      list: () => list(),
+    };
+    kit.checks.push(
+      { id: "agents.roles", run: async (ctx) => (await import("./checks.ts")).checkRoles(ctx) },
+      { id: "agents.host", run: async (ctx) => (await import("./checks.ts")).checkHost(ctx) },
+    );
+
+    pi.on("before_agent_start", ({ systemPromptOptions }) => {
+      host.promptOptions = systemPromptOptions;
+    });
+    pi.on("session_start", async (_event, { sessionManager }) => {
+      if (sessionManager.getEntries().some((entry) => entry.type === "custom" && entry.customType === LEDGER_ENTRY))
+        await loadTeam();
+    });
+    pi.on("tool_result", async ({ toolName, input }, ctx) => {
+      if (toolName !== "read" || !/^(agent|history):\/\//.test(String(input.path))) return undefined;
+      return (await import("./runtime.ts")).readAsFile(await loadTeam(), input, ctx);
+    });
+  },
+});
+
+function roleNames(cwd: string): string {
+  const names = listRoleFiles(cwd).map(({ name }) => name);
+  return [...new Set([DEFAULT_ROLE, ...names.filter((name) => NAME_PATTERN.test(name))])].slice(0, 60).join(" ");
+}
+
+function taskEffects(call: TaskCall): Effect[] {
+  const items = itemsOf(call);
+  const roles = new Set(items.map(({ agent }) => String(agent ?? DEFAULT_ROLE)));
+  const folders = new Set(items.flatMap(({ cwd }) => (typeof cwd === "string" ? [cwd] : [])));
+  return [
+    ...[...roles].map((role): Effect => ({ kind: "agent", role })),
+    ...[...folders].map((path): Effect => ({ kind: "read", path })),
+  ];
+}
+
+export const agentsFeatures: AnyFeature[] = [agents];

@@ -1,0 +1,101 @@
+import {
+  type AgentSession,
+  createAgentSession,
+  DefaultResourceLoader,
+  getAgentDir,
+  type SessionManager,
+  SettingsManager,
+} from "@earendil-works/pi-coding-agent";
+import { registerChild } from "../../kit/caller.ts";
+import { readPrompt } from "../../kit/paths.ts";
+import { findExtensions, findModelRuntime } from "../../kit/pi-internals/extension-runner.ts";
+import { type Host, parentContext } from "../host.ts";
+import type { Agent, Workspace } from "../ledger.ts";
+import type { ModelChoice } from "../models.ts";
+import { moveInto } from "../plan.ts";
+import { parentGates } from "./gates.ts";
+import { toolDefinitions } from "./tools.ts";
+
+export interface ChildSetup {
+  agent: Agent;
+  workspace: Workspace | undefined;
+  transcript: SessionManager;
+  choice: ModelChoice;
+}
+
+/** A real Pi session in this process, with the parent's models, instructions and skills. */
+export async function openChild(
+  host: Host,
+  { agent, workspace, transcript, choice }: ChildSetup,
+): Promise<AgentSession> {
+  const ctx = parentContext(host);
+  const loaded = findExtensions(ctx);
+  // Without them, a child would be a side door past other packages' gates.
+  if (!loaded) throw new Error("This Pi hides its extensions from child agents, so none can start. Update pi-rig.");
+  const { cwd, id, readOnly, writeScope } = agent;
+  registerChild(transcript, { cwd, child: { name: id, root: workspace?.path, readOnly, writeScope } });
+
+  const { packages: _packages, extensions: _extensions, skills: _skills, ...inherited } = host.pi.getSettings();
+  // Children started together would otherwise all retry together.
+  const baseDelayMs = Math.round((inherited.retry?.baseDelayMs ?? 2000) * (1 + Math.random() / 2));
+  const settingsManager = SettingsManager.inMemory({
+    ...inherited,
+    cacheWarming: "off",
+    retry: { ...inherited.retry, baseDelayMs },
+  });
+
+  const options = host.promptOptions ?? loaded.runner.createCommandContext().getSystemPromptOptions();
+  const located = (path: string): string => (workspace ? moveInto(workspace, path) : path);
+  const resourceLoader = new DefaultResourceLoader({
+    cwd,
+    agentDir: getAgentDir(),
+    settingsManager,
+    noExtensions: true,
+    noSkills: true,
+    noPromptTemplates: true,
+    noThemes: true,
+    noContextFiles: true,
+    extensionFactories: [
+      parentGates(id, host, loaded),
+      (pi) => {
+        pi.on("before_agent_start", ({ systemPromptOptions }) => {
+          const { docs } = options.sections ?? {};
+          Object.assign(systemPromptOptions.sections, docs && { docs }, { role: rolePrompt(agent, workspace) });
+        });
+      },
+    ],
+    systemPromptOverride: () => options.customPrompt,
+    appendSystemPromptOverride: () => (options.appendSystemPrompt ? [options.appendSystemPrompt] : []),
+    skillsOverride: () => ({ skills: options.skills ?? [], diagnostics: [] }),
+    agentsFilesOverride: () => ({
+      agentsFiles: (options.contextFiles ?? []).map((file) => ({ ...file, path: located(file.path) })),
+    }),
+  });
+  await resourceLoader.reload();
+
+  const { session } = await createAgentSession({
+    cwd,
+    model: choice.model,
+    thinkingLevel: choice.effort,
+    modelRuntime: findModelRuntime(ctx),
+    resourceLoader,
+    settingsManager,
+    sessionManager: transcript,
+    // As an allowlist too, or Pi would add its own tools back.
+    tools: agent.tools,
+    customTools: toolDefinitions(agent.tools, loaded),
+  });
+  return session;
+}
+
+function rolePrompt({ id, instructions, readOnly, writeScope }: Agent, workspace: Workspace | undefined): string {
+  return [
+    readPrompt("agents/child", { name: id }),
+    readOnly && readPrompt("agents/read-only"),
+    workspace && readPrompt("agents/worktree", { path: workspace.path, branch: workspace.branch }),
+    writeScope && `You may write only: ${writeScope.join(", ") || "nothing"}`,
+    instructions,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,60 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { LoadedExtensions } from "../../kit/pi-internals/extension-runner.ts";
+import type { Host } from "../host.ts";
+
+const DELEGATING = ["task", "hub"];
+const CHANGING = ["bash", "powershell", "edit", "write", "proc"];
+const SEARCHING = ["grep", "find", "ls"];
+
+/** The main agent's tools that can work for a child. Those that reach other tools are bound to the parent's session. */
+export function offeredTools({ pi, kit }: Host): string[] {
+  const active = new Set(pi.getActiveTools());
+  const usable = pi.getAllTools().filter(({ name, exposure, reachesTools }) => {
+    const ours = kit.tools.get(name);
+    if (ours) return !ours.mainAgentOnly && (active.has(name) || (exposure === "deferred" && active.has("use_tool")));
+    return active.has(name) && !reachesTools;
+  });
+  return usable.map(({ name }) => name);
+}
+
+export interface ToolLimits {
+  /** What the role lists; tools that the parent lacks are passed over. */
+  role: string[] | undefined;
+  /** What the call lists; each must be on offer. */
+  call: string[] | undefined;
+  readOnly: boolean;
+  mayDelegate: boolean;
+}
+
+/** The parent's tools, narrowed by the role and then by the call. */
+export function narrowTools(offered: readonly string[], limits: ToolLimits, { kit }: Host): string[] {
+  const isListed = (list: string[] | undefined, name: string): boolean =>
+    list?.some((listed) => listed.toLowerCase() === name.toLowerCase()) ?? true;
+  // Pi keeps these three off because the shell does their work, so having the shell is having them.
+  const implied = offered.includes("bash") ? SEARCHING.filter((name) => !offered.includes(name)) : [];
+  const asksFor = (name: string): boolean => isListed(limits.role ?? limits.call ?? [], name);
+  let tools = [...offered, ...implied.filter(asksFor)].filter(
+    (name) => name !== "use_tool" && isListed(limits.role, name),
+  );
+  if (!limits.mayDelegate) tools = tools.filter((name) => !DELEGATING.includes(name));
+  if (limits.readOnly && !kit.ports.guard) {
+    // Only the guard can tell a read-only command from another.
+    tools = [
+      ...new Set([...tools.filter((name) => !CHANGING.includes(name)), ...(tools.includes("bash") ? SEARCHING : [])]),
+    ];
+  }
+  const missing = limits.call?.filter((name) => name !== "use_tool" && !isListed(tools, name)) ?? [];
+  if (missing.length > 0)
+    throw new Error(`"tools" can only narrow, and ${missing.join(", ")} is not among: ${tools.join(", ")}.`);
+  tools = tools.filter((name) => isListed(limits.call, name));
+  const hasRareTool = tools.some((name) => {
+    const ours = kit.tools.get(name);
+    return ours !== undefined && kit.tools.isDeferred(ours);
+  });
+  return hasRareTool ? [...tools, "use_tool"] : tools;
+}
+
+/** Extensions' definitions of these tools. For the rest, the child's session builds Pi's own. */
+export function toolDefinitions(names: readonly string[], { runner }: LoadedExtensions): ToolDefinition[] {
+  return names.flatMap((name) => runner.getToolDefinition(name) ?? []);
+}

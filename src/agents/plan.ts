@@ -1,0 +1,157 @@
+// Turns a `task` call into agents. Everything is checked here, before anything starts.
+import { realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isWithin, resolveUserPath } from "../kit/paths.ts";
+import { explainMismatch } from "../kit/settings/file.ts";
+import { errorMessage } from "../kit/text.ts";
+import { narrowTools, offeredTools } from "./child/tools.ts";
+import type { Host } from "./host.ts";
+import { type Agent, isActive, type Ledger, type Workspace } from "./ledger.ts";
+import { findModel, readRewire, wantedModel } from "./models.ts";
+import { DEFAULT_ROLE, NAME_PATTERN } from "./names.ts";
+import { confirmRoles } from "./role-consent.ts";
+import { roleName } from "./role-files.ts";
+import { findRole, loadRoles, type Role } from "./roles.ts";
+import { scopeContains, scopesOverlap } from "./scopes.ts";
+import { itemSchema, itemsOf, type TaskCall, type TaskItem } from "./tools/task-parameters.ts";
+import { findRepository, planWorkspace } from "./worktrees.ts";
+
+const MAX_BATCH = 1000;
+
+export interface PlannedTask {
+  task: string;
+  role: Role;
+  /** Its id is a wish: a number is added if it is taken. */
+  agent: Agent;
+  workspace?: Workspace;
+}
+
+interface Planner {
+  host: Host;
+  ledger: Ledger;
+  ctx: ExtensionContext;
+  parent: Agent | undefined;
+}
+
+export async function planBatch(call: TaskCall, planner: Planner, signal?: AbortSignal): Promise<PlannedTask[]> {
+  const { host, ctx, parent } = planner;
+  if ([call.task, call.tasks, call.chain].filter((form) => form !== undefined).length !== 1) {
+    throw new Error('Give exactly one of "task", "tasks" and "chain".');
+  }
+  const items = itemsOf(call);
+  if (items.length === 0 || items.length > MAX_BATCH)
+    throw new Error(`A batch holds 1 to ${MAX_BATCH} tasks, not ${items.length}.`);
+
+  const catalogue = loadRoles(ctx.cwd);
+  const offered = parent?.tools ?? offeredTools(host);
+  const rewire = readRewire(ctx);
+  const problems: string[] = [];
+  const planned = items.flatMap((item, index) => {
+    try {
+      const mismatch = explainMismatch("task", itemSchema, item);
+      if (mismatch) throw new Error(`${mismatch} The keys are ${Object.keys(itemSchema.properties).join(", ")}.`);
+      if (call.chain && index === 0 && item.task?.includes("{previous}"))
+        throw new Error("The first step has no {previous}.");
+      const task = planTask(item, findRole(catalogue, item.agent ?? DEFAULT_ROLE), offered, planner);
+      findModel(wantedModel(task.agent, host.settings.models, rewire), ctx);
+      return [task];
+    } catch (error) {
+      problems.push(`${items.length > 1 ? `Task ${index + 1}: ` : ""}${errorMessage(error)}`);
+      return [];
+    }
+  });
+  if (problems.length > 0) throw new Error([...problems.slice(0, 10), "Nothing was started."].join("\n"));
+
+  await assignWorkspaces(planned, items, call.chain !== undefined, planner);
+  const { approvals } = host.kit;
+  await confirmRoles(planned, {
+    approvals,
+    asker: parent?.id ?? "Main agent",
+    restrictedPatterns: host.settings.restricted,
+    signal,
+  });
+  return planned;
+}
+
+function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, parent }: Planner): PlannedTask {
+  if (!item.task?.trim()) throw new Error('"task" is empty.');
+  const id = roleName(item.name ?? role.name);
+  if (!NAME_PATTERN.test(id) || /^job-\d/.test(id))
+    throw new Error(`The name "${id}" may hold only a-z, 0-9, - and _, and cannot look like a job id.`);
+
+  const folder = resolveUserPath(item.cwd ?? ".", parent?.cwd ?? ctx.cwd);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`The cwd ${folder} is not a folder.`);
+  const cwd = realpathSync(folder);
+
+  const writeScope = item.writeScope?.map((path) => resolveUserPath(path, cwd)) ?? parent?.writeScope;
+  if (writeScope && !host.kit.ports.guard)
+    throw new Error("writeScope is enforced by the guard, which is switched off.");
+  if (writeScope && parent?.writeScope && !scopeContains(parent.writeScope, writeScope)) {
+    throw new Error(`writeScope must stay within your own: ${parent.writeScope.join(", ")}.`);
+  }
+  const depth = (parent?.depth ?? 0) + 1;
+  const readOnly = role.readOnly || (parent?.readOnly ?? false);
+  const limits = { role: role.tools, call: item.tools, readOnly, mayDelegate: depth < host.settings.maxDepth };
+  const agent: Agent = {
+    id,
+    parent: parent?.id,
+    depth,
+    role: role.name,
+    instructions: [role.instructions, item.context]
+      .filter(Boolean)
+      .join("\n\nContext from the agent that started you:\n"),
+    tools: narrowTools(offered, limits, host),
+    readOnly,
+    cwd,
+    writeScope,
+    workspace: parent?.workspace,
+    model: item.model ?? role.model,
+  };
+  return { task: item.task, role, agent };
+}
+
+async function assignWorkspaces(
+  planned: PlannedTask[],
+  items: TaskItem[],
+  isChain: boolean,
+  { ledger, parent }: Planner,
+): Promise<void> {
+  // A worktree's own children work in it.
+  if (parent?.workspace) return;
+  const working = ledger
+    .all("job")
+    .filter(isActive)
+    .map((job) => ledger.agentOf(job));
+  const rivals = [...working, ...(isChain ? [] : planned.map(({ agent }) => agent))].filter(
+    (agent) =>
+      agent.writeScope && !agent.readOnly && !(parent && (agent === parent || ledger.isVisible(parent, agent.id))),
+  );
+  const wanting = planned.filter(({ agent }, index) => {
+    const wanted = items[index]?.workspace ?? "auto";
+    if (wanted !== "auto" || agent.readOnly) return wanted === "isolated";
+    return rivals.some((rival) => rival !== agent && scopesOverlap(agent.writeScope, rival.writeScope));
+  });
+  // The steps of a chain share one worktree, so that each sees what the last one did.
+  const isolated =
+    isChain && wanting.length > 0 ? planned.filter((_task, index) => items[index]?.workspace !== "shared") : wanting;
+  const repositories = new Map<string, string>();
+  for (const task of isolated) {
+    const { agent } = task;
+    const repository = repositories.get(agent.cwd) ?? (await findRepository(agent.cwd));
+    repositories.set(agent.cwd, repository);
+    const shared = isChain
+      ? isolated.find(({ workspace }) => workspace?.repository === repository)?.workspace
+      : undefined;
+    const workspace = shared ?? planWorkspace(repository, agent.id);
+    const move = (path: string): string => moveInto(workspace, path);
+    task.workspace = workspace;
+    task.agent = { ...agent, workspace: workspace.id, cwd: move(agent.cwd), writeScope: agent.writeScope?.map(move) };
+  }
+}
+
+/** The worktree's counterpart of a path in the repository. */
+export function moveInto({ repository, path: root }: Workspace, path: string): string {
+  return isWithin(repository, path) && !isWithin(root, path) ? join(root, relative(repository, path)) : path;
+}

@@ -1,0 +1,42 @@
+// What the model is told about jobs.
+import { clip, plainText, plural } from "../kit/text.ts";
+import { PREVIEW_CHARS } from "./child/transcripts.ts";
+import { isActive, type Job, type Ledger, turnId } from "./ledger.ts";
+
+/** The results of one batch share about this much of the context. */
+const BATCH_CHARS = 24_000;
+
+export function duration({ startedAt, endedAt = Date.now() }: Job): string {
+  if (startedAt === undefined) return "";
+  const seconds = Math.round((endedAt - startedAt) / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+}
+
+export function dollars(cost: number | undefined): string {
+  return cost ? `$${cost.toFixed(cost < 1 ? 3 : 2)}` : "";
+}
+
+export function jobIds(job: Job): string {
+  return `Agent ${job.agent} (${job.id}, turn ${turnId(job)})`;
+}
+
+export function references({ agent }: Job): string {
+  return `agent://${agent} history://${agent}`;
+}
+
+/** A job's state and answer, shorter when it is one of many. */
+export function jobReport(job: Job, ledger: Ledger, batchSize = 1): string {
+  const room = Math.min(PREVIEW_CHARS, Math.max(300, Math.floor(BATCH_CHARS / batchSize)));
+  const workspace = ledger.find("workspace", ledger.agentOf(job).workspace);
+  const body = isActive(job) ? "" : clip(plainText(job.preview ?? ""), room) || "(It gave no text.)";
+  const notes = [
+    (job.answerLength ?? 0) > room &&
+      `Cut from ${job.answerLength} characters; read agent://${turnId(job)} for all of it.`,
+    job.unread?.length && `It never read ${plural(job.unread.length, "message")}; hub inbox lists them.`,
+    workspace?.base &&
+      (workspace.changed > 0 || job.state === "interrupted") &&
+      `Its work is on the branch ${workspace.branch}, in ${workspace.path}, and not in your folder. To bring it in: hub {action: "merge", id: "${job.agent}"}.`,
+  ];
+  const facts = [job.state, duration(job), dollars(job.cost)].filter(Boolean).join(", ");
+  return [`${jobIds(job)}: ${facts}. ${references(job)}`, body, ...notes].filter(Boolean).join("\n");
+}

@@ -1,0 +1,38 @@
+import picomatch from "picomatch";
+import type { Approvals } from "../kit/approvals.ts";
+import { accept, isAccepted } from "../kit/consent.ts";
+import type { Role } from "./roles.ts";
+
+export interface ConsentRequest {
+  approvals: Approvals;
+  asker: string;
+  restrictedPatterns: string[];
+  signal?: AbortSignal;
+}
+
+/** Asks about a project's role once per content, and about a restricted role each time. Throws on anything but yes. */
+export async function confirmRoles(tasks: { role: Role; task: string }[], request: ConsentRequest): Promise<void> {
+  const confirm = async (title: string, body: string, withoutUI: string): Promise<void> => {
+    const choices = [
+      { id: "yes", label: "Yes" },
+      { id: "no", label: "No" },
+    ];
+    const answer = await request.approvals.ask({ asker: request.asker, title, body, choices }, request.signal);
+    if (answer.status === "no-ui") throw new Error(`Nobody could be asked: ${title} ${withoutUI} Nothing was started.`);
+    if (answer.status !== "answered" || answer.choice !== "yes")
+      throw new Error(`The user declined: ${title} Nothing was started.`);
+  };
+  for (const [role, group] of Map.groupBy(tasks, (task) => task.role)) {
+    if (role.source === "project" && !isAccepted(role.path, role.text)) {
+      await confirm(`Use the project's role ${role.path}?`, role.text, "Accept it once in an interactive Pi.");
+      await accept(role.path, role.text);
+    }
+    if (
+      role.restricted ||
+      request.restrictedPatterns.some((pattern) => pattern && picomatch.isMatch(role.name, pattern))
+    ) {
+      const body = group.map(({ task }) => task).join("\n\n");
+      await confirm(`Start the restricted role ${role.name}?`, body, "Use another role.");
+    }
+  }
+}

@@ -1,0 +1,78 @@
+import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
+import { readUserFile } from "../kit/jsonc.ts";
+import { errorMessage, isRecord, oneLine } from "../kit/text.ts";
+import { NAME_PATTERN } from "./names.ts";
+import { listRoleFiles, type RoleFile, roleName } from "./role-files.ts";
+
+export interface Role extends RoleFile {
+  description: string;
+  /** Undefined means all of the parent's. */
+  tools?: string[];
+  readOnly: boolean;
+  restricted: boolean;
+  model?: string;
+  instructions: string;
+  /** The whole file, which is what the user consents to. */
+  text: string;
+}
+
+export interface RoleCatalogue {
+  roles: Map<string, Role>;
+  /** Why a file could not be read, by its role name. */
+  broken: Map<string, string>;
+}
+
+export function loadRoles(cwd: string): RoleCatalogue {
+  const catalogue: RoleCatalogue = { roles: new Map(), broken: new Map() };
+  for (const file of listRoleFiles(cwd)) {
+    try {
+      const role = parseRole(file, readUserFile(file.path) ?? "");
+      catalogue.roles.set(role.name, role);
+      catalogue.broken.delete(role.name);
+    } catch (error) {
+      // The role that it overrides must not run in its place.
+      catalogue.roles.delete(file.name);
+      catalogue.broken.set(file.name, oneLine(`The role file ${file.path} cannot be used: ${errorMessage(error)}`));
+    }
+  }
+  return catalogue;
+}
+
+export function findRole({ roles, broken }: RoleCatalogue, written: string): Role {
+  const name = roleName(written);
+  const role = roles.get(name);
+  if (!role)
+    throw new Error(broken.get(name) ?? `There is no role "${written}". Use one of: ${[...roles.keys()].join(", ")}.`);
+  return role;
+}
+
+export function parseRole(file: RoleFile, text: string): Role {
+  const { frontmatter, body } = parseFrontmatter(text.trimStart());
+  if (!isRecord(frontmatter)) throw new Error("its frontmatter must be `key: value` lines.");
+  if (body.startsWith("---")) throw new Error("its frontmatter is empty or has no closing --- line.");
+  if (!body.trim()) throw new Error("it has no instructions below the frontmatter.");
+  const fields = new Map(
+    Object.entries(frontmatter).map(([key, value]) => [key.toLowerCase().replace(/[-_ ]/g, ""), value]),
+  );
+  const string = (key: string): string | undefined => oneLine(String(fields.get(key) ?? "")) || undefined;
+  const flag = (key: string): boolean => {
+    const value = string(key.toLowerCase()) ?? "false";
+    if (!/^(true|yes|false|no)$/i.test(value)) throw new Error(`"${key}" must be true or false, but is "${value}".`);
+    return /^(true|yes)$/i.test(value);
+  };
+  const name = roleName(string("name") ?? file.name);
+  if (!NAME_PATTERN.test(name)) throw new Error(`the name "${name}" may hold only a-z, 0-9, - and _.`);
+  const model = string("model")?.replace(/^inherit$/i, "");
+  const effort = string("thinking")?.toLowerCase();
+  return {
+    ...file,
+    name,
+    description: string("description") ?? "",
+    tools: fields.has("tools") ? (string("tools") ?? "").split(/[\s,;]+/).filter(Boolean) : undefined,
+    readOnly: flag("readOnly"),
+    restricted: flag("restricted"),
+    model: `${model ?? ""}${effort ? `:${effort}` : ""}` || undefined,
+    instructions: body.trim(),
+    text,
+  };
+}

@@ -1,0 +1,75 @@
+// Everything behind the feature's registrations, loaded when a child is first needed.
+import type { ExtensionContext, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
+import { textResult } from "../kit/output.ts";
+import type { AgentOutcome, AgentRequest, AgentSummary } from "../kit/ports/agents.ts";
+import { errorMessage } from "../kit/text.ts";
+import { type Host, parentContext } from "./host.ts";
+import { isActive, type Job } from "./ledger.ts";
+import { planBatch } from "./plan.ts";
+import { roleName } from "./role-files.ts";
+import { Team } from "./team.ts";
+import { readReference } from "./tools/references.ts";
+import { callingAgent } from "./tools/task.ts";
+import { showPanel } from "./ui/panel.ts";
+
+export function createTeam(host: Host): Team {
+  const team = new Team(host);
+  showPanel(team);
+  host.pi.on("session_shutdown", () => team.shutDown());
+  host.pi.on("agent_settled", ({ aborted }, ctx) => {
+    team.delivery.confirm();
+    if (aborted && team.isBusy)
+      ctx.ui.notify("Background agents are still working. /agents stop all ends them.", "warning");
+  });
+  team.recover();
+  return team;
+}
+
+/** The result of Pi's `read` on an `agent://` or `history://` reference. */
+export async function readAsFile(
+  team: Team,
+  input: Record<string, unknown>,
+  ctx: ExtensionContext,
+): Promise<ToolResultEventResult> {
+  const path = String(input.path);
+  const viewer = callingAgent(team, ctx);
+  const offset = typeof input.offset === "number" ? Math.max(0, input.offset - 1) : undefined;
+  const limit = typeof input.limit === "number" ? input.limit : undefined;
+  try {
+    const job = team.ledger.resolve(path, viewer?.id);
+    return {
+      ...(await readReference(team, path.startsWith("agent") ? "agent" : "history", job, { offset, limit }, viewer)),
+      isError: false,
+    };
+  } catch (error) {
+    return { ...textResult(errorMessage(error)), isError: true };
+  }
+}
+
+export async function runForFeature(
+  team: Team,
+  { task, role, name, model, tools, signal }: AgentRequest,
+): Promise<AgentOutcome> {
+  const { host, ledger } = team;
+  const existing = name === undefined ? undefined : ledger.find("agent", roleName(name));
+  const begin = async (): Promise<Job[]> => {
+    if (existing) return [(await team.send(existing, task, { audience: "caller" })).job];
+    const planner = { host, ledger, ctx: parentContext(host), parent: undefined };
+    return team.start(await planBatch({ task, agent: role, name, model, tools }, planner, signal), {
+      audience: "caller",
+    });
+  };
+  const [job] = (await begin()) as [Job];
+  await team.waitOrCancel([job], undefined, signal);
+  return { agent: job.agent, succeeded: job.state === "done", text: team.answerOf(job) };
+}
+
+export function summarize(team: Team): AgentSummary[] {
+  return team.ledger.roster().map(({ agent, job }) => ({
+    id: agent.id,
+    role: agent.role,
+    state: job.state,
+    task: job.task,
+    action: isActive(job) ? team.turnOf(job)?.action : undefined,
+  }));
+}

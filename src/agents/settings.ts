@@ -1,0 +1,24 @@
+import { type TProperties, Type } from "typebox";
+
+export interface AgentSettings {
+  maxRunning: number;
+  maxDepth: number;
+  models: Record<string, string>;
+  restricted: string[];
+}
+
+export const defaults: AgentSettings = {
+  maxRunning: 32,
+  maxDepth: 2,
+  models: {},
+  restricted: ["*-strong", "*-explicit"],
+};
+
+export function schema() {
+  return {
+    maxRunning: Type.Integer({ minimum: 1, maximum: 32, description: "Turns that run at once; the rest queue." }),
+    maxDepth: Type.Integer({ minimum: 1, maximum: 4, description: "Levels of children; 1 forbids nesting." }),
+    models: Type.Record(Type.String(), Type.String(), { description: 'A "provider/model:effort" for each role name.' }),
+    restricted: Type.Array(Type.String(), { description: "Patterns of role names that ask before they start." }),
+  } satisfies TProperties;
+}

@@ -1,0 +1,44 @@
+import { type Static, Type } from "typebox";
+import { isRecord } from "../../kit/text.ts";
+
+export const HUB_ACTIONS = [
+  "list",
+  "send",
+  "wait",
+  "inbox",
+  "output",
+  "history",
+  "jobs",
+  "cancel",
+  "model",
+  "merge",
+] as const;
+
+export const hubParameters = Type.Object({
+  action: Type.Enum(HUB_ACTIONS, { type: "string" }),
+  id: Type.Optional(Type.String({ description: "An agent, job or turn id." })),
+  ids: Type.Optional(
+    Type.Array(Type.String(), { description: "wait: these; without id or ids, all that are outstanding." }),
+  ),
+  message: Type.Optional(Type.String({ description: "send: steers a working agent, or continues any other." })),
+  timeoutMs: Type.Optional(Type.Number({ minimum: 0, maximum: 3_600_000, description: "wait: 30000 unless given." })),
+  mode: Type.Optional(
+    Type.Enum(["peek", "drain"], { type: "string", description: "inbox: drain collects the results." }),
+  ),
+  offset: Type.Optional(Type.Integer({ minimum: 0, description: "output, history: lines to skip." })),
+  limit: Type.Optional(Type.Integer({ minimum: 1, description: "output, history: 500 lines unless given." })),
+  model: Type.Optional(Type.String({ description: 'model: "provider/model:effort" or "clear"; the user confirms.' })),
+});
+
+export type HubCall = Static<typeof hubParameters>;
+
+/** Also takes `agentId`, `jobId`, `jobIds` and `operation: "clear"`. */
+export function prepareHubCall(raw: unknown): HubCall {
+  if (!isRecord(raw)) return raw as HubCall;
+  const { agentId, jobId, jobIds, operation, ...call } = raw;
+  const renamed = { id: jobId ?? agentId, ids: jobIds, model: operation === "clear" ? "clear" : undefined };
+  return {
+    ...Object.fromEntries(Object.entries(renamed).filter(([, value]) => value !== undefined)),
+    ...call,
+  } as HubCall;
+}

@@ -1,0 +1,56 @@
+import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { callerOf } from "../../kit/caller.ts";
+import { present } from "../../kit/output.ts";
+import { plural } from "../../kit/text.ts";
+import { parentContext } from "../host.ts";
+import type { Agent, Job } from "../ledger.ts";
+import { planBatch } from "../plan.ts";
+import { jobIds, jobReport, references } from "../report.ts";
+import type { Team } from "../team.ts";
+import type { TaskCall } from "./task-parameters.ts";
+
+/** The child agent that is calling; undefined for the main agent. */
+export function callingAgent(team: Team, ctx: ExtensionContext): Agent | undefined {
+  return team.ledger.find("agent", callerOf(ctx).child?.name);
+}
+
+export async function runTask(
+  team: Team,
+  call: TaskCall,
+  signal: AbortSignal | undefined,
+  ctx: ExtensionContext,
+): Promise<AgentToolResult<unknown>> {
+  const { host, ledger } = team;
+  const parent = callingAgent(team, ctx);
+  const planned = await planBatch(call, { host, ledger, ctx: parentContext(host), parent }, signal);
+  signal?.throwIfAborted();
+  // A child has no inbox, so its own children are always awaited.
+  const audience = parent ? "caller" : call.async === false ? "result" : "inbox";
+  const jobs = team.start(planned, { audience, isChain: call.chain !== undefined });
+  if (audience === "inbox") {
+    const headers = { Started: `${plural(jobs.length, "agent")}. Results arrive by themselves; do not poll.` };
+    return present({
+      headers,
+      body: jobs.map((job) => `${jobIds(job)} ${references(job)}`).join("\n"),
+      label: "agents",
+    });
+  }
+  await team.waitOrCancel(jobs, parent, signal);
+  const result = await presentResults(team, jobs, parent);
+  return { ...result, isError: !jobs.some(({ state }) => state === "done") };
+}
+
+/** The jobs' results, which then count as collected. */
+export async function presentResults(
+  team: Team,
+  jobs: readonly Job[],
+  viewer: Agent | undefined,
+): Promise<AgentToolResult<unknown>> {
+  const counts = Object.entries(Object.groupBy(jobs, ({ state }) => state)).map(
+    ([state, group]) => `${group.length} ${state}`,
+  );
+  const body = jobs.map((job) => jobReport(job, team.ledger, jobs.length)).join("\n\n");
+  // Before any await, so that a job cannot end between being described and being collected.
+  const details = viewer ? undefined : team.delivery.collect(jobs);
+  return { ...(await present({ headers: { Jobs: counts.join(", ") }, body, label: "agents" })), details };
+}

@@ -1,0 +1,112 @@
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { splitWord } from "../../kit/commands.ts";
+import { say } from "../../kit/say.ts";
+import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
+import { renderHistory } from "../child/transcripts.ts";
+import { type Agent, isActive } from "../ledger.ts";
+import { jobIds } from "../report.ts";
+import { loadRoles } from "../roles.ts";
+import type { Team } from "../team.ts";
+import { AgentBrowser, type BrowserAction, type BrowserState } from "./browser.ts";
+import { rewire, setModel } from "./model-commands.ts";
+import { jobRows } from "./rows.ts";
+
+const NONE = "No agent has been started in this session. Ask the model to delegate; /agents roles lists who can help.";
+const LOG_LENGTH = 50;
+
+type Subcommand = (
+  team: Team,
+  args: string,
+  ctx: ExtensionCommandContext,
+) => string | undefined | Promise<string | undefined>;
+
+export async function runAgentsCommand(team: Team, args: string, ctx: ExtensionCommandContext): Promise<void> {
+  const [word, rest] = splitWord(args);
+  const subcommand = word === "" ? open : subcommands.get(word);
+  if (!subcommand) throw new Error(`/agents has no "${word}". Use ${[...subcommands.keys()].join(", ")}.`);
+  const message = await subcommand(team, rest, ctx);
+  if (message) say(ctx, plainText(message));
+}
+
+function named(team: Team, id: string): Agent {
+  if (!id) throw new Error("Name an agent; /agents list shows them.");
+  return team.ledger.agentOf(team.ledger.resolve(id, undefined));
+}
+
+const list: Subcommand = (team) =>
+  jobRows(
+    team,
+    team.ledger.roster().map(({ job }) => job),
+  ).join("\n") || NONE;
+
+const open: Subcommand = (team, args, ctx) =>
+  ctx.mode === "tui" && team.ledger.count("job") > 0 ? browse(team, { watching: false }, ctx) : list(team, args, ctx);
+
+const watch: Subcommand = (team, id, ctx) => {
+  const agent = named(team, id);
+  return ctx.mode === "tui"
+    ? browse(team, { agent: agent.id, watching: true }, ctx)
+    : renderHistory(team.transcripts.entries(agent));
+};
+
+const log: Subcommand = (team) => {
+  const jobs = team.ledger.all("job");
+  const entries = jobs.slice(-LOG_LENGTH).map((job) => {
+    const result = job.preview ? `\n  result: ${clip(oneLine(job.preview), 300)}` : "";
+    return `${jobIds(job)}: ${job.state}\n  task: ${clip(oneLine(job.task), 300)}${result}`;
+  });
+  return (
+    [...(jobs.length > LOG_LENGTH ? [`The last ${LOG_LENGTH} of ${jobs.length} jobs:`] : []), ...entries].join("\n") ||
+    NONE
+  );
+};
+
+const steer: Subcommand = async (team, args, ctx) => {
+  const [id, typed] = splitWord(args);
+  const agent = named(team, id);
+  if (!typed && !ctx.hasUI) throw new Error("Use /agents steer <agent> <message>.");
+  const message = typed || (await ctx.ui.input(`Message for ${agent.id}`))?.trim();
+  if (!message) return undefined;
+  const { job, steered } = await team.send(agent, message, { audience: ctx.hasUI ? "inbox" : "caller" });
+  if (ctx.hasUI) return steered ? `${agent.id} reads it before its next step.` : `${agent.id} continues.`;
+  await team.wait([job]);
+  return team.answerOf(job);
+};
+
+const stop: Subcommand = async (team, id) => {
+  const agent = id === "all" ? undefined : named(team, id);
+  const jobs = team.ledger.all("job").filter((job) => isActive(job) && (!agent || job.agent === agent.id));
+  await team.cancel(jobs);
+  return `Stopped ${plural(jobs.length, "job")}.`;
+};
+
+// The user's own command needs no approval.
+const merge: Subcommand = (team, id) => team.workspaces.merge(named(team, id), async () => {});
+
+const roles: Subcommand = (_team, _args, ctx) => {
+  const catalogue = loadRoles(ctx.cwd);
+  const width = Math.max(...catalogue.roles.keys().map((name) => name.length));
+  const rows = catalogue.roles
+    .values()
+    .map(
+      ({ name, description, source }) =>
+        `${name.padEnd(width)}  ${description}${source === "built-in" ? "" : ` (${source})`}`,
+    );
+  return [...rows, ...catalogue.broken.values()].join("\n");
+};
+
+const subcommands = new Map<string, Subcommand>(
+  Object.entries({ list, log, watch, steer, stop, merge, roles, rewire, model: setModel }),
+);
+
+async function browse(team: Team, state: BrowserState, ctx: ExtensionCommandContext): Promise<undefined> {
+  for (;;) {
+    const action = await ctx.ui.custom<BrowserAction | undefined>(
+      (tui, theme, _keys, done) => new AgentBrowser(team, state, tui, theme, done),
+    );
+    if (!action || !state.agent) return;
+    await runAgentsCommand(team, `${action} ${state.agent}`, ctx).catch((error: unknown) =>
+      say(ctx, plainText(errorMessage(error)), "error"),
+    );
+  }
+}

@@ -1,0 +1,38 @@
+import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
+import { clip, oneLine } from "../../kit/text.ts";
+import { isActive, type Job, type JobState } from "../ledger.ts";
+import { dollars, duration } from "../report.ts";
+import type { Team } from "../team.ts";
+
+const COLOURS: Record<JobState, ThemeColor> = {
+  queued: "muted",
+  running: "accent",
+  done: "success",
+  failed: "error",
+  cancelled: "muted",
+  interrupted: "warning",
+  skipped: "muted",
+};
+
+/** One aligned line per job: name, state, time, model, context, cost, and what it is doing or was asked. */
+export function jobRows(team: Team, jobs: readonly Job[], theme?: Theme): string[] {
+  const cells = jobs.map((job) => {
+    const turn = team.turnOf(job);
+    const agent = team.ledger.agentOf(job);
+    const context = turn?.contextPercent === undefined ? "" : `${Math.round(turn.contextPercent)}%`;
+    const model = clip(oneLine(job.model?.replace(/^.*\//, "") ?? ""), 20);
+    const unmerged = !isActive(job) && team.workspaces.of(agent)?.changed ? "[unmerged] " : "";
+    const doing = job.state === "running" ? (turn?.action ?? "") : unmerged + oneLine(job.task.slice(0, 200));
+    const name = "  ".repeat(agent.depth - 1) + clip(agent.id, 28);
+    return [name, job.state, duration(job), model, context, dollars(turn?.usage.cost.total ?? job.cost), doing];
+  });
+  const widths = cells[0]?.map((_cell, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
+  return cells.map((row, index) => {
+    const colours: ThemeColor[] = ["text", COLOURS[jobs[index]?.state ?? "queued"]];
+    const painted = row.flatMap((cell, column) => {
+      const padded = column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0);
+      return padded ? [theme?.fg(colours[column] ?? "muted", padded) ?? padded] : [];
+    });
+    return painted.join("  ");
+  });
+}
