@@ -14,12 +14,12 @@ test.skipIf(lacks("tmux"))("the panel opens by key, and /agents watches, steers 
   await terminal.submit("Explore");
   await terminal.waitFor(/▸ Agents 2 running/);
   terminal.press("M-p");
-  console.log(await terminal.waitFor(/south +running +\d+s +scripted +\d+% +\$[\d.]+ +thinking/));
+  await terminal.waitFor(/south +running +\d+s +scripted +\d+% +\$[\d.]+ +thinking/);
 
   await terminal.submit("/px:agents");
-  console.log(await terminal.waitFor("Agents 1/2"));
+  await terminal.waitFor("Agents 1/2");
   terminal.press("Enter");
-  console.log(await terminal.waitFor("> read 한글.txt"));
+  await terminal.waitFor("> read 한글.txt");
   terminal.press("s");
   await terminal.waitFor("Message for north");
   await terminal.submit("go left");
@@ -33,6 +33,6 @@ test.skipIf(lacks("tmux"))("the panel opens by key, and /agents watches, steers 
   terminal.press("q");
   await terminal.waitFor("esc close");
   terminal.press("q");
-  console.log(await terminal.waitForGone("esc close"));
+  await terminal.waitForGone("esc close");
   expect(await terminal.waitForGone(/[▸▾] Agents/)).toContain("Arrived.");
 });
