@@ -1,0 +1,60 @@
+import { builtinModules } from "node:module";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { makeHome, startPi } from "./harness/index.ts";
+import { firstRequestTokens } from "./harness/tokens.ts";
+
+test("the rig adds at most 1,000 tokens to the first request", async () => {
+  const [bare, rig] = await Promise.all([firstRequestTokens({ bare: true }), firstRequestTokens()]);
+  expect(rig - bare).toBeLessThanOrEqual(1000);
+});
+
+test("a rare tool's use and a mode switch leave the cached prefix as it was", async () => {
+  const { pi, model } = await startPi({ files: { "a.txt": "text" } });
+  await pi.prompt("Hello");
+  await pi.useTool("doc_to_md", { path: "a.txt" });
+  await pi.command("/perm reader");
+  await pi.prompt("Again");
+  expect(model.requests).toHaveLength(4);
+  for (const [index, { body }] of model.requests.slice(1).entries()) {
+    const earlier = model.requests[index].body;
+    expect(body.tools).toEqual(earlier.tools);
+    expect(body.messages.slice(0, earlier.messages.length)).toEqual(earlier.messages);
+  }
+});
+
+const SPY = `
+const { appendFileSync } = require("node:fs");
+const log = (line) => appendFileSync(process.env.SPY_LOG, line + "\\n");
+const watch = (owner, name, describe) => {
+  const original = owner[name];
+  owner[name] = function (...args) { log(describe(...args)); return original.apply(this, args); };
+};
+const children = require("node:child_process");
+watch(children.ChildProcess.prototype, "spawn", (options) => "spawn " + options.file);
+for (const name of ["spawnSync", "execSync", "execFileSync"]) watch(children, name, (file) => "spawn " + file);
+watch(require("node:net").Socket.prototype, "connect", (target) => "connect " + [target].flat()[0].port);
+watch(require("node:net").Server.prototype, "listen", () => "listen");
+const { Module } = require("node:module");
+watch(Module.prototype, "require", (id) => "require " + id);
+Module.syncBuiltinESMExports();`;
+
+test("before a feature is used, the rig starts no process, opens no socket and loads no package", async () => {
+  const activity = async (options) => {
+    const home = await makeHome(options);
+    Object.assign(home.env, {
+      SPY_LOG: join(home.root, "spy.log"),
+      NODE_OPTIONS: `--require ${home.write(join(home.root, "spy.cjs"), SPY)}`,
+    });
+    // Pi loads more of itself for any extension, so both runs have one.
+    const empty = home.write(join(home.root, "empty.ts"), "export default () => {};");
+    expect((await home.print("-e", empty, "Hello")).stdout).toBe("Done.\n");
+    const lines = home.read(home.env.SPY_LOG).replaceAll(new URL(home.model.url).port, "model").split("\n");
+    return new Set(lines);
+  };
+  const [bare, rig] = await Promise.all([activity({ bare: true }), activity({})]);
+  expect(bare).toContain("connect model");
+  const isPackage = (id) => !/^(node:|[./])/.test(id) && !builtinModules.includes(id);
+  const added = [...rig.difference(bare)].filter((line) => !line.startsWith("require ") || isPackage(line.slice(8)));
+  expect(added).toEqual([]);
+});
