@@ -56,7 +56,9 @@ test.each([
 
 test("Escape stops a waited-for child and says what still runs; /new stops that too", async () => {
   const heartbeat = (name) => call("bash", { command: `while :; do date +%N > ${name}.beat; sleep .05; done` });
-  const team = await startTeam((request, name) => (stepOf(request) === 0 ? heartbeat(name) : "over"));
+  const team = await startTeam((request, name) => (stepOf(request) === 0 ? heartbeat(name) : "over"), {
+    args: ["--perm", "yolo"],
+  });
   const isBeating = async (name) => {
     const before = team.home.read(`${name}.beat`);
     await new Promise((resolve) => setTimeout(resolve, 500));

@@ -1,4 +1,5 @@
 // What the model is told about jobs.
+import { elapsed } from "../kit/columns.ts";
 import { clip, plainText, plural } from "../kit/text.ts";
 import { PREVIEW_CHARS } from "./child/transcripts.ts";
 import { isActive, type Job, type Ledger, turnId } from "./ledger.ts";
@@ -7,9 +8,7 @@ import { isActive, type Job, type Ledger, turnId } from "./ledger.ts";
 const BATCH_CHARS = 24_000;
 
 export function duration({ startedAt, endedAt = Date.now() }: Job): string {
-  if (startedAt === undefined) return "";
-  const seconds = Math.round((endedAt - startedAt) / 1000);
-  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, "0")}s`;
+  return startedAt === undefined ? "" : elapsed(endedAt - startedAt);
 }
 
 export function dollars(cost: number | undefined): string {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { stepOf } from "../../test/harness/children.ts";
-import { call } from "../../test/harness/index.ts";
+import { call, lacks } from "../../test/harness/index.ts";
 import { startTeam } from "../../test/harness/team.ts";
 
 const folderOf = ({ system }) => /<cwd>\n(.*)\n/.exec(system)[1];
@@ -14,33 +14,36 @@ async function startInRepository(child) {
   return { team, git, home: team.home };
 }
 
-test("an isolated child sees uncommitted work, changes only its worktree, and is merged on request", async () => {
-  const { team, git, home } = await startInRepository(
-    (request) =>
-      [
-        call("bash", {
-          command:
-            "cat new.txt && sed -i.bak s/five/FIVE/ a.txt && rm a.txt.bak && git commit -qam shout && echo committed",
-        }),
-        call("write", { path: `${folderOf(request)}/b.txt`, content: "b" }),
-      ][stepOf(request)] ?? "Finished.",
-  );
-  home.write("new.txt", "untracked\n");
-  const { text } = await team.call("task", { task: "edit", name: "w", workspace: "isolated", async: false });
-  expect(text).toMatch(/on the branch rig\/w-\w+/);
-  const requests = team.requestsOf("w");
-  expect(requests[0].system).not.toContain(home.project);
-  expect(requests[1].last).toBe("untracked\ncommitted\n");
-  expect(await git("git status --porcelain")).toBe("?? new.txt\n");
+test.skipIf(lacks("bwrap"))(
+  "an isolated child sees uncommitted work, commits in its worktree, and is merged on request (bwrap)",
+  async () => {
+    const { team, git, home } = await startInRepository(
+      (request) =>
+        [
+          call("bash", {
+            command:
+              "cat new.txt && sed -i.bak s/five/FIVE/ a.txt && rm a.txt.bak && git commit -qam shout && echo committed",
+          }),
+          call("write", { path: `${folderOf(request)}/b.txt`, content: "b" }),
+        ][stepOf(request)] ?? "Finished.",
+    );
+    home.write("new.txt", "untracked\n");
+    const { text } = await team.call("task", { task: "edit", name: "w", workspace: "isolated", async: false });
+    expect(text).toMatch(/on the branch rig\/w-\w+/);
+    const requests = team.requestsOf("w");
+    expect(requests[0].system).not.toContain(home.project);
+    expect(requests[1].last).toBe("untracked\ncommitted\n");
+    expect(await git("git status --porcelain")).toBe("?? new.txt\n");
 
-  home.write("a.txt", home.read("a.txt").replace("one", "ONE"));
-  expect((await team.hub({ action: "merge", id: "w" })).text).toContain("Merged 2 files");
-  expect(home.read("a.txt")).toBe("ONE\ntwo\nthree\nfour\nFIVE\n");
-  expect(await git("git status --porcelain; git log --format=%s")).toBe(" M a.txt\n?? b.txt\n?? new.txt\nstart\n");
-  expect(existsSync(folderOf(requests[0]))).toBe(false);
-  expect(await team.pi.command("/agents merge w")).toContain("no changes left");
-  expect(await git("git branch --list 'rig/*'")).toContain("rig/w-");
-});
+    home.write("a.txt", home.read("a.txt").replace("one", "ONE"));
+    expect((await team.hub({ action: "merge", id: "w" })).text).toContain("Merged 2 files");
+    expect(home.read("a.txt")).toBe("ONE\ntwo\nthree\nfour\nFIVE\n");
+    expect(await git("git status --porcelain; git log --format=%s")).toBe(" M a.txt\n?? b.txt\n?? new.txt\nstart\n");
+    expect(existsSync(folderOf(requests[0]))).toBe(false);
+    expect(await team.pi.command("/agents merge w")).toContain("no changes left");
+    expect(await git("git branch --list 'rig/*'")).toContain("rig/w-");
+  },
+);
 
 test("overlapping write scopes are isolated, and a conflict keeps and names the branch", async () => {
   const { team, git, home } = await startInRepository((request, name) =>

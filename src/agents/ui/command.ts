@@ -1,13 +1,14 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { alignColumns } from "../../kit/columns.ts";
 import { splitWord } from "../../kit/commands.ts";
 import { say } from "../../kit/say.ts";
-import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
+import { clip, oneLine, plainText, plural } from "../../kit/text.ts";
 import { renderHistory } from "../child/transcripts.ts";
 import { type Agent, isActive } from "../ledger.ts";
 import { jobIds } from "../report.ts";
 import { loadRoles } from "../roles.ts";
 import type { Team } from "../team.ts";
-import { AgentBrowser, type BrowserAction, type BrowserState } from "./browser.ts";
+import { browseAgents } from "./browser.ts";
 import { rewire, setModel } from "./model-commands.ts";
 import { jobRows } from "./rows.ts";
 
@@ -40,13 +41,11 @@ const list: Subcommand = (team) =>
   ).join("\n") || NONE;
 
 const open: Subcommand = (team, args, ctx) =>
-  ctx.mode === "tui" && team.ledger.count("job") > 0 ? browse(team, { watching: false }, ctx) : list(team, args, ctx);
+  ctx.mode === "tui" && team.ledger.count("job") > 0 ? browse(team, undefined, ctx) : list(team, args, ctx);
 
 const watch: Subcommand = (team, id, ctx) => {
   const agent = named(team, id);
-  return ctx.mode === "tui"
-    ? browse(team, { agent: agent.id, watching: true }, ctx)
-    : renderHistory(team.transcripts.entries(agent));
+  return ctx.mode === "tui" ? browse(team, agent.id, ctx) : renderHistory(team.transcripts.entries(agent));
 };
 
 const log: Subcommand = (team) => {
@@ -85,13 +84,12 @@ const merge: Subcommand = (team, id) => team.workspaces.merge(named(team, id), a
 
 const roles: Subcommand = (_team, _args, ctx) => {
   const catalogue = loadRoles(ctx.cwd);
-  const width = Math.max(...catalogue.roles.keys().map((name) => name.length));
-  const rows = catalogue.roles
-    .values()
-    .map(
-      ({ name, description, source }) =>
-        `${name.padEnd(width)}  ${description}${source === "built-in" ? "" : ` (${source})`}`,
-    );
+  const rows = alignColumns(
+    [...catalogue.roles.values()].map(({ name, description, source }) => [
+      name,
+      source === "built-in" ? description : `${description} (${source})`,
+    ]),
+  );
   return [...rows, ...catalogue.broken.values()].join("\n");
 };
 
@@ -99,14 +97,6 @@ const subcommands = new Map<string, Subcommand>(
   Object.entries({ list, log, watch, steer, stop, merge, roles, rewire, model: setModel }),
 );
 
-async function browse(team: Team, state: BrowserState, ctx: ExtensionCommandContext): Promise<undefined> {
-  for (;;) {
-    const action = await ctx.ui.custom<BrowserAction | undefined>(
-      (tui, theme, _keys, done) => new AgentBrowser(team, state, tui, theme, done),
-    );
-    if (!action || !state.agent) return;
-    await runAgentsCommand(team, `${action} ${state.agent}`, ctx).catch((error: unknown) =>
-      say(ctx, plainText(errorMessage(error)), "error"),
-    );
-  }
+function browse(team: Team, watched: string | undefined, ctx: ExtensionCommandContext): Promise<undefined> {
+  return browseAgents(team, watched, ctx, (line) => runAgentsCommand(team, line, ctx));
 }

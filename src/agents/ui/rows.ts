@@ -1,4 +1,5 @@
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
+import { alignColumns } from "../../kit/columns.ts";
 import { clip, oneLine } from "../../kit/text.ts";
 import { isActive, type Job, type JobState } from "../ledger.ts";
 import { dollars, duration } from "../report.ts";
@@ -24,15 +25,9 @@ export function jobRows(team: Team, jobs: readonly Job[], theme?: Theme): string
     const unmerged = !isActive(job) && team.workspaces.of(agent)?.changed ? "[unmerged] " : "";
     const doing = job.state === "running" ? (turn?.action ?? "") : unmerged + oneLine(job.task.slice(0, 200));
     const name = "  ".repeat(agent.depth - 1) + clip(agent.id, 28);
-    return [name, job.state, duration(job), model, context, dollars(turn?.usage.cost.total ?? job.cost), doing];
+    const facts = [duration(job), model, context, dollars(turn?.usage.cost.total ?? job.cost), doing];
+    const muted = facts.map((fact) => theme?.fg("muted", fact) ?? fact);
+    return [name, theme?.fg(COLOURS[job.state], job.state) ?? job.state, ...muted];
   });
-  const widths = cells[0]?.map((_cell, column) => Math.max(...cells.map((row) => row[column]?.length ?? 0))) ?? [];
-  return cells.map((row, index) => {
-    const colours: ThemeColor[] = ["text", COLOURS[jobs[index]?.state ?? "queued"]];
-    const painted = row.flatMap((cell, column) => {
-      const padded = column === row.length - 1 ? cell : cell.padEnd(widths[column] ?? 0);
-      return padded ? [theme?.fg(colours[column] ?? "muted", padded) ?? padded] : [];
-    });
-    return painted.join("  ");
-  });
+  return alignColumns(cells);
 }
