@@ -3,6 +3,7 @@ import { Conversation } from "../../../test/harness/conversation.ts";
 import { pricesOf } from "../prices.ts";
 import { cool, coolable, dueBatch } from "./cooling.ts";
 import { statusText } from "./listing.ts";
+import { restore, shrunkItems } from "./restoring.ts";
 import { search } from "./search.ts";
 import { summarise } from "./summaries.ts";
 
@@ -59,6 +60,15 @@ test("a stub says what was there", () => {
   expect(talk.request).toMatch(
     /read again in m7.*repeated in m7.*error, exit 2.*"path":"b.ts","content":"\[cooled m10/,
   );
+});
+
+test("steps that were folded into a stub come back with it", () => {
+  const talk = new Conversation().user("Go.");
+  for (const name of ["a", "b", "c"]) talk.reply("", [{ tool: "read", args: { path: name }, result: page(name) }]);
+  const original = talk.reply("Done.").request;
+  talk.apply(dueBatch(talk.history, { ...conditions, keepRecentTokens: 0, isCold: true }));
+  expect(talk.request).toContain("[cooled m3: this result, then m4-m7: read b, read c;");
+  expect(talk.apply(restore(shrunkItems(talk.history, ["m3"]))).request).toBe(original);
 });
 
 test.each([

@@ -29,7 +29,7 @@ export function shrunkItems(history: History, refs: readonly string[]): Item[] {
     const item = /^m/i.test(ref) ? history.items[refNumber(ref, "m") - 1] : undefined;
     if (item?.block?.kind === "cooled" && item.index >= history.start) {
       const isLeftOut = item.block.edits.get(item) === null;
-      return isLeftOut ? stepOf(item).filter(({ block }) => block === item.block) : [item];
+      return isLeftOut ? stepOf(item).filter(({ block }) => block === item.block) : withFoldedRun(history, item);
     }
     const block = item ? item.block : findBlock(history, ref);
     const members = block ? history.members(block) : [];
@@ -39,6 +39,13 @@ export function shrunkItems(history: History, refs: readonly string[]): Item[] {
     );
   });
   return [...new Set(items)].sort((a, b) => a.index - b.index);
+}
+
+/** The steps folded into a stub come back with it, since nothing else tells of them. */
+function withFoldedRun({ items }: History, host: Item): Item[] {
+  const isFolded = (item: Item): boolean => item.block === host.block && item.block?.edits.get(item) === null;
+  const end = items.findIndex((item) => item.index > host.index && !isFolded(item));
+  return items.slice(host.index, end < 0 ? undefined : end);
 }
 
 export function restore(items: readonly Item[], all?: true): Change {
