@@ -67,8 +67,8 @@ test("steps that were folded into a stub come back with it", () => {
   for (const name of ["a", "b", "c"]) talk.reply("", [{ tool: "read", args: { path: name }, result: page(name) }]);
   const original = talk.reply("Done.").request;
   talk.apply(dueBatch(talk.history, { ...conditions, keepRecentTokens: 0, isCold: true }));
-  expect(talk.request).toContain("[cooled m3: this result, then m4-m7: read b, read c;");
-  expect(talk.apply(restore(shrunkItems(talk.history, ["m3"]))).request).toBe(original);
+  expect(talk.request).toContain("[cooled m5: this result, then m6-m7: read c;");
+  expect(talk.apply(restore(shrunkItems(talk.history, ["m3", "m5"]))).request).toBe(original);
 });
 
 test.each([
