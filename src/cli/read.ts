@@ -14,7 +14,7 @@ import { oneLine, plainText } from "../kit/text.ts";
 import { convertText, MAX_TEXT_MB } from "../web/content/convert.ts";
 import { classify } from "../web/content/kind.ts";
 import { fetchUrl } from "../web/fetch/fetch.ts";
-import { withScheme } from "../web/fetch/url.ts";
+import { withScheme } from "../web/url.ts";
 
 const OPTIONS = {
   raw: { type: "boolean" },

@@ -1,55 +1,47 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { withScheme } from "./url.ts";
-
-const MAX_TIMEOUT_SECONDS = 3600;
-
-function methodOf({ method, body }: { method?: string; body?: string }): string {
-  return method?.trim().toUpperCase() || (body ? "POST" : "GET");
-}
+import { mapOf } from "../schema.ts";
+import { servicesFor } from "../services.ts";
+import { withoutUserInfo } from "../url.ts";
+import { effectsOf, methodOf } from "./route.ts";
+import { defaults, schema } from "./settings.ts";
 
 export const fetchFeature = defineFeature({
   id: "fetch",
-  summary: "Reads web pages, APIs and downloads",
-  defaults: { timeoutSeconds: 60 },
-  schema: () => ({
-    timeoutSeconds: Type.Number({
-      exclusiveMinimum: 0,
-      maximum: MAX_TIMEOUT_SECONDS,
-      description: "How long a request may take, unless the call gives its own timeout.",
-    }),
-  }),
-  safeInProject: (key) => key === "timeoutSeconds",
+  summary: "Reads web pages, downloads, GitHub and videos",
+  defaults,
+  schema,
+  safeInProject: (key) => key === "timeoutSeconds" || key === "captionLanguages",
   setup(_pi, kit, settings) {
     kit.addTool({
       name: "fetch",
       label: "Fetch",
-      description: "Fetch a URL; HTML, PDF and Office become Markdown.",
+      description: "Fetch a URL; HTML, PDF, Office, GitHub and video become Markdown.",
       parameters: Type.Object({
         url: Type.String(),
         raw: Type.Optional(Type.Boolean()),
         full: Type.Optional(Type.Boolean({ description: "Whole page" })),
         method: Type.Optional(Type.String()),
-        headers: Type.Optional(
-          Type.Unsafe<Record<string, string>>({ type: "object", additionalProperties: { type: "string" } }),
-        ),
+        headers: Type.Optional(mapOf<string>({ type: "string" })),
         body: Type.Optional(Type.String()),
         timeout: Type.Optional(Type.Number({ description: "Seconds" })),
+        clone: Type.Optional(Type.Boolean()),
+        frames: Type.Optional(Type.String({ description: "Times in a local video" })),
       }),
-      effects: (args) => [{ kind: "network", url: withScheme(args.url), method: methodOf(args) }],
-      describeCall: (args) => `${methodOf(args)} ${args.url ?? ""}`.replace(/^GET /, "").replace(/\/\/[^/]*@/, "//"),
-      async execute(callId, args, signal, _onUpdate, ctx) {
-        const { fetchUrl } = await import("./fetch.ts");
-        const { authorizerFor } = await import("../http/policy.ts");
-        const { presentLarge } = await import("../../kit/large-output.ts");
-        const { raw, full, headers, timeout = 0 } = args;
-        const timeoutSeconds = Math.min(timeout > 0 ? timeout : settings.timeoutSeconds, MAX_TIMEOUT_SECONDS);
-        const request = { url: withScheme(args.url), method: methodOf(args), body: args.body || undefined };
-        const authorize = authorizerFor(kit, ctx, { tool: "fetch", callId, signal });
-        const services = { authorize, documents: kit.ports.documents, signal };
-        return presentLarge(await fetchUrl({ ...request, raw, full, headers, timeoutSeconds }, services), signal);
+      effects: (args) => effectsOf(args, settings),
+      describeCall: (args) =>
+        `${args.clone ? "clone" : methodOf(args)} ${withoutUserInfo(args.url ?? "")}`.replace(/^GET /, ""),
+      async execute(callId, args, signal, onUpdate, ctx) {
+        const services = servicesFor(kit, ctx, { tool: "fetch", callId, signal, onUpdate });
+        return (await import("./tool.ts")).runFetch(args, ctx.cwd, settings, services);
       },
     });
-    kit.checks.push({ id: "fetch", run: async (_ctx, signal) => (await import("./check.ts")).checkFetch(signal) });
+    kit.checks.push(
+      { id: "fetch", run: async (_ctx, signal) => (await import("./check.ts")).checkFetch(signal) },
+      ...(["gh", "yt-dlp", "ffmpeg"] as const).map((name) => ({
+        id: `fetch.${name}`,
+        run: async (_ctx: unknown, signal: AbortSignal) => (await import("../programs.ts")).checkProgram(name, signal),
+      })),
+    );
   },
 });

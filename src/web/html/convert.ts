@@ -1,4 +1,5 @@
 import { plural } from "../../kit/text.ts";
+import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { removeUnread } from "./clean.ts";
 import { flattenCode } from "./code.ts";
 import { type DomElement, squeeze } from "./dom.ts";
@@ -32,7 +33,7 @@ export function htmlToMarkdown(html: string, { url, full }: { url: string; full?
   const notes = [describeLoss(whole, newScale()(root))];
   if (whole.text < 200) {
     if (page.movedTo) notes.push(`The page forwards to ${page.movedTo}`);
-    else if (page.hasScripts) notes.push("The page has almost no text; it may need JavaScript, which is not run.");
+    else if (page.hasScripts) notes.push(NEEDS_SCRIPTS);
     else if (!content) notes.push("The page has no text.");
   }
   return { markdown: [heading, content].filter(Boolean).join("\n\n"), notes: notes.filter(Boolean) };

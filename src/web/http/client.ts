@@ -1,11 +1,12 @@
-import { lookup } from "node:dns/promises";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import type { NetworkEffect } from "../../kit/effects.ts";
 import type { Verdict } from "../../kit/ports/guard.ts";
+import { addressesOf } from "./addresses.ts";
 import { decompressed } from "./body.ts";
 import { Deadline } from "./deadline.ts";
 import { HttpFailure, networkFailure, shownUrl } from "./failures.ts";
 import { type Hop, nextHop, parseHttpUrl } from "./hops.ts";
+import { type Progress, withProgress } from "./progress.ts";
 import { NotConnected, proxyFor, sendThroughProxy, sendTo } from "./transport.ts";
 
 const MAX_REDIRECTS = 20;
@@ -29,6 +30,8 @@ export interface HttpRequest {
   signal?: AbortSignal;
   /** Asked before every connection. Undefined only where no policy applies. */
   authorize: Authorize | undefined;
+  /** Told how much of a slow download has arrived. */
+  progress?: Progress;
 }
 
 export interface HttpResponse {
@@ -76,8 +79,7 @@ export async function httpRequest<Result>(
       await authorize();
       return { message: await deadline.race(sendThroughProxy(hop, proxy, deadline.signal)) };
     }
-    const host = hop.url.hostname.replace(/^\[|\]$/g, "");
-    const targets = await deadline.race(lookup(host, { all: true, order: "ipv4first" }));
+    const targets = await deadline.race(addressesOf(hop.url));
     for (const target of targets) {
       await authorize(target.address);
       try {
@@ -92,7 +94,7 @@ export async function httpRequest<Result>(
 
   async function* bodyOf(message: IncomingMessage): AsyncGenerator<Buffer> {
     try {
-      yield* decompressed(message, message.headers["content-encoding"]);
+      yield* decompressed(withProgress(message, request.progress), message.headers["content-encoding"]);
       // A body with no stated length ends without an error when the socket is closed under it.
       deadline.signal.throwIfAborted();
     } catch (error) {

@@ -38,3 +38,8 @@ export function networkFailure(error: unknown, url: URL, proxy?: URL): HttpFailu
 export function shownUrl(url: URL): string {
   return Object.assign(new URL(url), { username: "", password: "" }).href;
 }
+
+/** The policy or the user said no, so no other route may be tried. */
+export function isRefusal(error: unknown): boolean {
+  return error instanceof HttpFailure && error.kind === "refused";
+}

@@ -1,0 +1,86 @@
+import { type TObject, Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import type { RigTool } from "../../kit/tools.ts";
+import { MAX_TIMEOUT_SECONDS, mapOf } from "../schema.ts";
+import { servicesFor } from "../services.ts";
+import { withoutUserInfo } from "../url.ts";
+import { effectsOf, type HttpArgs, type Plan, planRequest } from "./plan.ts";
+
+/** Arguments that make no request have no effects: `execute` rejects them with the reason. */
+function planIfValid(args: HttpArgs): Plan | undefined {
+  try {
+    return planRequest(args);
+  } catch {
+    return undefined;
+  }
+}
+
+export const httpFeature = defineFeature({
+  id: "http",
+  summary: "Calls HTTP APIs, by fields or with curl's arguments",
+  defaults: { timeoutSeconds: 60 },
+  schema: () => ({
+    timeoutSeconds: Type.Number({
+      exclusiveMinimum: 0,
+      maximum: MAX_TIMEOUT_SECONDS,
+      description: "How long a request may take, unless the call gives its own timeoutSec.",
+    }),
+  }),
+  safeInProject: (key) => key === "timeoutSeconds",
+  setup(_pi, kit, settings) {
+    const text = Type.Optional(Type.String());
+    const flag = Type.Optional(Type.Boolean());
+    const words = Type.Optional(Type.Array(Type.String()));
+    const fields = Type.Optional(mapOf(true));
+    const shared = {
+      url: text,
+      method: text,
+      headers: Type.Optional(mapOf({ type: "string" })),
+      headerLines: words,
+      query: fields,
+      json: Type.Optional(Type.Unknown()),
+      form: fields,
+      body: text,
+      stdin: text,
+      followRedirects: flag,
+      includeResponseHeaders: flag,
+      failOnHttpError: flag,
+      timeoutSec: Type.Optional(Type.Number()),
+      insecure: flag,
+      curlArgs: words,
+    };
+    const behaviour = (name: string): Pick<RigTool<TObject>, "name" | "effects" | "describeCall" | "execute"> => ({
+      name,
+      effects: (args) => [planIfValid(args) ?? []].flat().flatMap(effectsOf),
+      describeCall(args) {
+        const plan = planIfValid(args);
+        return plan ? `${plan.method} ${withoutUserInfo(plan.url)}` : "";
+      },
+      async execute(callId, args: HttpArgs, signal, onUpdate, ctx) {
+        const { send } = await import("./send.ts");
+        const { presentLarge } = await import("../../kit/large-output.ts");
+        const plan = planRequest(args);
+        const markdown = name === "http_md";
+        if (markdown && plan.outputFile) throw new Error("http_md does not save files. Use http with outputFile.");
+        const options = { cwd: ctx.cwd, timeoutSeconds: settings.timeoutSeconds, markdown, full: args.full };
+        const services = servicesFor(kit, ctx, { tool: name, callId, signal, onUpdate });
+        return presentLarge(await send(plan, options, services), signal);
+      },
+    });
+    kit.addTool({
+      ...behaviour("http"),
+      label: "HTTP",
+      description:
+        "Send an HTTP request; returns status, headers and body. Give one of json, form or body, or curl's arguments in curlArgs.",
+      signature: "{url, method?, headers?, json?, outputFile?}|{curlArgs}",
+      parameters: Type.Object({ ...shared, outputFile: text }),
+    });
+    kit.addTool({
+      ...behaviour("http_md"),
+      label: "HTTP to Markdown",
+      description: "Like http, but a page or document comes back as Markdown. full keeps the whole page.",
+      signature: "same, as Markdown",
+      parameters: Type.Object({ ...shared, full: flag }),
+    });
+  },
+});

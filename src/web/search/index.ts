@@ -1,0 +1,39 @@
+import { Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { servicesFor } from "../services.ts";
+import { accountsOf, defaults, schema } from "./settings.ts";
+
+export const webSearch = defineFeature({
+  id: "webSearch",
+  summary: "Searches the web",
+  defaults,
+  schema,
+  safeInProject: (key, value) => key === "curator" && value === true,
+  setup(_pi, kit, settings) {
+    kit.addTool({
+      name: "web_search",
+      label: "Web search",
+      description: "Search the web.",
+      parameters: Type.Object({
+        query: Type.Optional(Type.String()),
+        queries: Type.Optional(Type.Array(Type.String())),
+        count: Type.Optional(Type.Number()),
+        recency: Type.Optional(Type.Enum(["day", "week", "month", "year"])),
+        domains: Type.Optional(Type.Array(Type.String())),
+      }),
+      // The terminal shows one curator at a time.
+      executionMode: settings.curator ? "sequential" : undefined,
+      // A fallback is judged if it is reached.
+      effects: () =>
+        accountsOf(settings)
+          .slice(0, 1)
+          .map(({ url }) => ({ kind: "network", url, method: "GET" })),
+      describeCall: ({ query, queries }) => [query, queries].flat().filter(Boolean).join(" · "),
+      async execute(callId, args, signal, onUpdate, ctx) {
+        const services = servicesFor(kit, ctx, { tool: "web_search", callId, signal, onUpdate });
+        return (await import("./tool.ts")).runSearch(args, settings, services, ctx);
+      },
+    });
+    kit.checks.push({ id: "webSearch", run: async () => (await import("./tool.ts")).checkSearch(settings) });
+  },
+});

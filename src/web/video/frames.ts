@@ -1,0 +1,80 @@
+import { readFile, stat } from "node:fs/promises";
+import { basename } from "node:path";
+import type { AgentToolResult } from "@earendil-works/pi-agent-core";
+import { present } from "../../kit/output.ts";
+import { newSpillPath } from "../../kit/spill.ts";
+import { errorMessage, isRecord } from "../../kit/text.ts";
+import { jsonObject, recordsIn } from "../http/service.ts";
+import { outputOf } from "../programs.ts";
+import type { Services } from "../services.ts";
+import { formatTime, parseTime } from "./time.ts";
+
+const MAX_FRAMES = 12;
+const SAMPLE_FRAMES = 4;
+const FIT = "scale='min(1280,iw)':'min(1280,ih)':force_original_aspect_ratio=decrease";
+// A playlist under a video's name could make ffmpeg open other files or the network.
+const ONLY_THIS_FILE = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv"];
+
+/** Frames of a local video as images: at the times given, or spread over its length. */
+export async function readFrames(
+  path: string,
+  wanted: string | undefined,
+  timeoutMs: number,
+  { signal, progress }: Services,
+): Promise<AgentToolResult<undefined>> {
+  if (!(await stat(path).catch(() => undefined))?.isFile()) throw new Error(`There is no video file at ${path}.`);
+  const input = ["-v", "error", ...ONLY_THIS_FILE, "-i", `file:${path}`];
+  const entries = ["-select_streams", "V:0", "-show_entries", "stream=width,height:format=duration", "-of", "json"];
+  const probe = await outputOf("ffprobe", [...input, ...entries], { timeoutMs, signal }).then(
+    jsonObject,
+    (cause: unknown) => {
+      throw new Error(`Cannot read ${path} as a video. ${errorMessage(cause)}`, { cause });
+    },
+  );
+  const [picture] = recordsIn(probe?.streams);
+  if (!picture) throw new Error(`${path} has no picture to take frames from.`);
+  // A recording that was streamed to its file states no length.
+  const duration = Number(isRecord(probe?.format) && probe.format.duration) || undefined;
+  const times = chooseTimes(wanted, duration);
+
+  const files: string[] = [];
+  for (const time of times) {
+    progress?.(`Taking frame ${files.length + 1} of ${times.length}`);
+    const file = await newSpillPath(basename(path), "jpg");
+    const output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, "-q:v", "4", "-update", "1", file];
+    await outputOf("ffmpeg", ["-nostdin", "-ss", `${time}`, ...input, ...output], { timeoutMs, signal });
+    if (!(await stat(file).catch(() => undefined)))
+      throw new Error(`There is no frame at ${time} s. Choose an earlier time.`);
+    files.push(file);
+  }
+  const headers = {
+    Video: `${picture.width}x${picture.height}, ${duration ? formatTime(duration) : "length unknown"}`,
+    Frame: times.map((time, index) => `${time} s, ${files[index]}`),
+    Note: wanted?.trim() ? undefined : 'For other times, give frames, as in "5, 1:30".',
+  };
+  const images = await Promise.all(
+    files.map(async (file) => ({
+      type: "image" as const,
+      mimeType: "image/jpeg",
+      data: await readFile(file, "base64"),
+    })),
+  );
+  const { content } = await present({ headers, body: "", label: "frames" });
+  return { content: [...content, ...images], details: undefined };
+}
+
+export function chooseTimes(wanted: string | undefined, duration: number | undefined): number[] {
+  const words = wanted?.match(/[^\s,;[\]"]+/g) ?? [];
+  if (words.length > MAX_FRAMES) throw new Error(`Ask for at most ${MAX_FRAMES} frames in one call.`);
+  if (words.length === 0) {
+    const middleOf = (part: number): number => Math.floor((((duration ?? 0) * (part + 0.5)) / SAMPLE_FRAMES) * 10) / 10;
+    return [...new Set(Array.from({ length: SAMPLE_FRAMES }, (_, part) => middleOf(part)))];
+  }
+  return words.map((word) => {
+    const time = parseTime(word);
+    if (Number.isNaN(time)) throw new Error(`"${word}" is not a time. Give seconds or h:mm:ss, as in "5, 1:30".`);
+    if (duration && time >= duration)
+      throw new Error(`${word} is past the end: the video lasts ${duration.toFixed(1)} s.`);
+    return time;
+  });
+}
