@@ -98,7 +98,9 @@ function bodiesOf({ json, form, body, stdin }: HttpArgs): Body[] {
 /** An array repeats its name. */
 function encodeFields(fields: Fields): string {
   const pairs = Object.entries(fields).flatMap(([name, values]) =>
-    [values ?? []].flat().map((value) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)]),
+    [values ?? []]
+      .flat()
+      .map((value): [string, string] => [name, typeof value === "object" ? JSON.stringify(value) : String(value)]),
   );
   return new URLSearchParams(pairs).toString();
 }

@@ -47,5 +47,8 @@ function nextPageForm(page: Nodes): URLSearchParams | undefined {
   const inputs = DomUtils.getElementsByTagName("form", page)
     .map((form) => DomUtils.getElementsByTagName("input", form).map(({ attribs }) => attribs))
     .find((fields) => fields.some(({ type, value }) => type === "submit" && value?.startsWith("Next")));
-  return inputs && new URLSearchParams(inputs.flatMap(({ name, value = "" }) => (name ? [[name, value]] : [])));
+  return (
+    inputs &&
+    new URLSearchParams(inputs.flatMap(({ name, value = "" }): [string, string][] => (name ? [[name, value]] : [])))
+  );
 }
