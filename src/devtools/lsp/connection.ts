@@ -1,0 +1,151 @@
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
+import {
+  CancellationTokenSource,
+  type ClientCapabilities,
+  type ConfigurationParams,
+  createMessageConnection,
+  type InitializeResult,
+  type MessageConnection,
+  type RegistrationParams,
+  type ServerCapabilities,
+  StreamMessageReader,
+  StreamMessageWriter,
+} from "vscode-languageserver-protocol/node";
+import type { ShellLaunch } from "../../kit/ports/guard.ts";
+import { type ProcessTree, spawnTree } from "../../kit/processes.ts";
+import { clip, errorMessage, isRecord, oneLine } from "../../kit/text.ts";
+import type { Placement } from "./placement.ts";
+
+const CAPABILITIES: ClientCapabilities = {
+  workspace: {
+    configuration: true,
+    workspaceFolders: true,
+    applyEdit: true,
+    didChangeWatchedFiles: { dynamicRegistration: true },
+  },
+  textDocument: {
+    synchronization: { didSave: true },
+    publishDiagnostics: { versionSupport: true },
+    diagnostic: { dynamicRegistration: true },
+    hover: { contentFormat: ["markdown", "plaintext"] },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    codeAction: {
+      dataSupport: true,
+      resolveSupport: { properties: ["edit"] },
+      codeActionLiteralSupport: { codeActionKind: { valueSet: ["quickfix", "refactor", "source"] } },
+    },
+  },
+};
+
+/** Rejects with the signal's reason unless `work` is first. */
+export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}
+
+/** One server's process and its protocol channel. */
+export class Connection {
+  readonly rpc: MessageConnection;
+  readonly ready: Promise<void>;
+  readonly #tree: ProcessTree;
+  readonly #ended = new AbortController();
+  /** Aborts, with the cause, when the server has ended. */
+  readonly ended: AbortSignal = this.#ended.signal;
+  readonly #startsPulling = new AbortController();
+  /** Aborts when a server announces, after its start, that it wants to be asked for diagnostics. */
+  readonly startsPulling: AbortSignal = this.#startsPulling.signal;
+  capabilities: ServerCapabilities = {};
+
+  constructor(placement: Placement, launch: ShellLaunch) {
+    const { route, root } = placement;
+    this.#tree = spawnTree(launch.file, launch.args, { cwd: root, env: launch.env });
+    const { child } = this.#tree;
+    if (!child.stdout || !child.stdin) throw new Error(`Could not start ${route.name}: too many open files.`);
+    let stderr = "";
+    child.stderr?.on("data", (chunk: Buffer) => {
+      stderr = (stderr + chunk).slice(-2000);
+    });
+    child.stdin.on("error", () => {});
+    child.on("error", (error) => this.stop(`could not start: ${errorMessage(error)}`));
+    child.on("exit", () => this.#tree.kill());
+    child.on("close", (code, signal) =>
+      this.stop(`ended (${signal ?? `exit ${code}`}) ${oneLine(stderr).slice(-300)}`),
+    );
+
+    const writer = new StreamMessageWriter(child.stdin);
+    // The library turns a failed write into an unhandled rejection, which would end Pi. `close` reports the cause.
+    const write = writer.write.bind(writer);
+    writer.write = (message) => write(message).catch(() => {});
+    this.rpc = createMessageConnection(new StreamMessageReader(child.stdout), writer);
+    this.ready = this.#initialize(placement);
+    this.ready.catch((error: unknown) => this.stop(`failed to initialise: ${clip(oneLine(errorMessage(error)), 400)}`));
+  }
+
+  get pid(): number | undefined {
+    return this.#tree.child.pid;
+  }
+
+  async request<Result>(method: string, params: object, signal: AbortSignal): Promise<Result> {
+    const cancellation = new CancellationTokenSource();
+    try {
+      const sent = (async () => this.rpc.sendRequest<Result>(method, params, cancellation.token))();
+      return await abortable(sent, signal);
+    } finally {
+      if (signal.aborted && !this.ended.aborted) cancellation.cancel();
+    }
+  }
+
+  notify(method: string, params: object): void {
+    this.ended.throwIfAborted();
+    void this.rpc.sendNotification(method, params);
+  }
+
+  stop(why = "was stopped"): void {
+    if (this.ended.aborted) return;
+    this.#ended.abort(new Error(`the server ${why.trim()}`));
+    this.#tree.kill();
+    this.rpc.dispose();
+  }
+
+  async #initialize({ route, root, python }: Placement): Promise<void> {
+    const rootUri = pathToFileURL(root).href;
+    const workspaceFolders = [{ uri: rootUri, name: basename(root) }];
+    const settings = {
+      python: { pythonPath: python },
+      ...(isRecord(route.initialization) ? route.initialization : {}),
+    };
+    const section = (name = ""): unknown =>
+      name
+        .split(".")
+        .filter(Boolean)
+        .reduce<unknown>((value, key) => (isRecord(value) ? value[key] : undefined), settings);
+    this.rpc.onRequest("workspace/configuration", ({ items }: ConfigurationParams) =>
+      items.map((item) => section(item.section) ?? {}),
+    );
+    this.rpc.onRequest("workspace/workspaceFolders", () => workspaceFolders);
+    this.rpc.onRequest("client/registerCapability", ({ registrations }: RegistrationParams) => {
+      const pull = registrations.find(({ method }) => method === "textDocument/diagnostic");
+      if (pull) {
+        this.capabilities.diagnosticProvider = pull.registerOptions ?? {};
+        this.#startsPulling.abort();
+      }
+      return null;
+    });
+    // Progress, refresh and message requests only need an answer.
+    this.rpc.onRequest(() => null);
+    this.rpc.listen();
+
+    // No process id: inside the sandbox, a server would find Pi gone and exit.
+    const params = { processId: null, rootUri, workspaceFolders, capabilities: CAPABILITIES };
+    const initializationOptions = route.initialization;
+    const result = await this.request<InitializeResult>("initialize", { ...params, initializationOptions }, this.ended);
+    this.capabilities = { ...this.capabilities, ...result.capabilities };
+    this.notify("initialized", {});
+    this.notify("workspace/didChangeConfiguration", { settings });
+  }
+}

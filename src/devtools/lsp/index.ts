@@ -1,0 +1,67 @@
+import { Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { diagnosticsParameters, fixParameters, navigateParameters, under } from "./parameters.ts";
+import type { Pool } from "./pool.ts";
+
+export const lsp = defineFeature({
+  id: "lsp",
+  summary: "Language servers: diagnostics, fixes and navigation",
+  defaults: { idleMinutes: 10, afterEditMs: 1500 },
+  schema: () => ({
+    idleMinutes: Type.Number({ minimum: 0.01, maximum: 1440, description: "An unused server stops after this long." }),
+    afterEditMs: Type.Integer({
+      minimum: 0,
+      maximum: 30_000,
+      description: "How long an edit waits for a running server to find new errors; 0 for no check.",
+    }),
+  }),
+  safeInProject: () => true,
+  setup(pi, kit, settings) {
+    let loading: Promise<Pool> | undefined;
+    const loadPool = (): Promise<Pool> => {
+      loading ??= import("./after-edit.ts").then(({ poolThatChecksEdits }) => poolThatChecksEdits(pi, kit, settings));
+      return loading;
+    };
+
+    // Starting a server, and what a fix or rename writes, are judged once they are known.
+    kit.addTool({
+      name: "lsp_diagnostics",
+      label: "Diagnostics",
+      description: "Errors and warnings from language servers, for files or folders.",
+      signature: "{paths}",
+      parameters: diagnosticsParameters,
+      effects: ({ paths = ["."], root }) => paths.map((path) => ({ kind: "read", path: under(root, path) })),
+      describeCall: ({ paths }) => (Array.isArray(paths) ? paths.join(" ") : ""),
+      execute: async (callId, call, signal, _onUpdate, ctx) =>
+        (await import("./diagnose.ts")).diagnose(call, (await loadPool()).use("lsp_diagnostics", callId, signal, ctx)),
+    });
+    kit.addTool({
+      name: "lsp_fix",
+      label: "Fix",
+      description: "Preview a language server's fix for a file, or with write apply it.",
+      signature: "{path,kind?,write?}",
+      parameters: fixParameters,
+      effects: ({ path, root }) => [{ kind: "read", path: under(root, path) }],
+      describeCall: ({ path = "", kind = "" }) => `${path} ${kind}`,
+      execute: async (callId, call, signal, _onUpdate, ctx) =>
+        (await import("./fix.ts")).fix(call, (await loadPool()).use("lsp_fix", callId, signal, ctx)),
+    });
+    kit.addTool({
+      name: "lsp_navigate",
+      label: "Navigate",
+      description: "Ask a language server about a symbol. rename previews unless write is set.",
+      signature: "{action:definition|references|hover|symbols|rename,path,symbol?,line?}",
+      parameters: navigateParameters,
+      effects: ({ path, root }) => [{ kind: "read", path: under(root, path) }],
+      describeCall: ({ action = "", symbol = "", path = "" }) => `${action} ${symbol} ${path}`,
+      execute: async (callId, call, signal, _onUpdate, ctx) =>
+        (await import("./navigate.ts")).navigate(call, (await loadPool()).use("lsp_navigate", callId, signal, ctx)),
+    });
+    kit.addCommand("lsp", {
+      description: "Show language servers, or stop them",
+      subcommands: ["stop"],
+      run: async (args, ctx) => (await import("./status.ts")).runLspCommand(await loadPool(), args, ctx),
+    });
+    kit.checks.push({ id: "lsp", run: async (ctx) => (await import("./status.ts")).checkServers(ctx.cwd) });
+  },
+});

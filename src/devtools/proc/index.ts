@@ -1,0 +1,51 @@
+import { defineFeature } from "../../kit/feature.ts";
+import type { ProcessesPort } from "../../kit/ports/processes.ts";
+import { isRecord } from "../../kit/text.ts";
+import { declaredParameters, procEffects } from "./parameters.ts";
+import { defaults, schema } from "./settings.ts";
+import { processTable } from "./table.ts";
+
+const QUIT_GRACE_MS = 500;
+
+export const proc = defineFeature({
+  id: "proc",
+  summary: "Background processes with logs: proc and /proc",
+  defaults,
+  schema,
+  safeInProject: () => true,
+  setup(pi, kit) {
+    kit.addTool({
+      name: "proc",
+      label: "Process",
+      description:
+        "Background commands; an exit wakes you. Waits up to wait s for until (regex or exit) or port. Also cwd env from lines grep",
+      parameters: declaredParameters,
+      effects: procEffects,
+      describeCall: ({ action, name, command, input }) => [action, name, command ?? input].filter(Boolean).join(" "),
+      execute: async (id, args, signal, _onUpdate, ctx) =>
+        (await import("./tool.ts")).runProc(kit, id, args, signal, ctx),
+    });
+    kit.addCommand("proc", {
+      description: "Watch and stop background processes",
+      subcommands: ["list", "logs", "stop", "kill", "forget"],
+      aliases: { "px:proc": "" },
+      run: async (args, ctx) => (await import("./command.ts")).runProcCommand(kit, args, ctx),
+    });
+
+    const port: ProcessesPort = {
+      list: () => [...processTable.values()].map(({ name, state, spec }) => ({ name, state, command: spec.command })),
+      stopAll: async () => (await import("./manager.ts")).stopAll(),
+    };
+    kit.ports.processes = port;
+    pi.events.on("px:proc:stop-all:request", async (request) => {
+      const reply = { id: isRecord(request) ? request.id : undefined, ...(await port.stopAll()) };
+      if (kit.lifetime.ctx) pi.events.emit("px:proc:stop-all:reply", reply);
+    });
+    pi.on("session_start", async () => {
+      if (processTable.size > 0) (await import("./manager.ts")).attach(kit);
+    });
+    pi.on("session_shutdown", async ({ reason }) => {
+      if (reason === "quit" && processTable.size > 0) await (await import("./manager.ts")).stopAll(QUIT_GRACE_MS);
+    });
+  },
+});

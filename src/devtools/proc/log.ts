@@ -1,0 +1,100 @@
+import { plainText } from "../../kit/text.ts";
+
+export type Stream = "out" | "err";
+
+export interface LogLine {
+  /** From 0, across both streams. */
+  number: number;
+  stream: Stream;
+  text: string;
+}
+
+/** Whole lines as they arrived. They are decoded only when read, so a flood costs little. */
+interface Block {
+  stream: Stream;
+  bytes: Buffer;
+  first: number;
+  count: number;
+}
+
+const NEWLINE = 10;
+const EMPTY = Buffer.alloc(0);
+/** Output with no newline is broken into lines of about this size. */
+const MAX_UNFINISHED_BYTES = 16 * 1024;
+
+/** The latest output of one process, bounded by lines and bytes, in memory only. */
+export class Log {
+  readonly #limits: { logLines: number; logBytes: number };
+  readonly #blocks: Block[] = [];
+  readonly #unfinished: Record<Stream, Buffer> = { out: EMPTY, err: EMPTY };
+  #bytes = 0;
+  /** The number that the next line gets. */
+  end = 0;
+
+  constructor(limits: { logLines: number; logBytes: number }) {
+    this.#limits = limits;
+  }
+
+  /** The number of the oldest line kept. */
+  get start(): number {
+    return Math.max(this.#blocks[0]?.first ?? this.end, this.end - this.#limits.logLines);
+  }
+
+  append(stream: Stream, chunk: Buffer): void {
+    const held = this.#unfinished[stream];
+    const bytes = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
+    const cut = bytes.lastIndexOf(NEWLINE);
+    this.#unfinished[stream] = bytes.subarray(cut + 1);
+    if (cut >= 0) this.#keep(stream, bytes.subarray(0, cut));
+    if (this.#unfinished[stream].length > MAX_UNFINISHED_BYTES) this.finishLine(stream);
+  }
+
+  finishLine(stream: Stream): void {
+    if (this.#unfinished[stream].length > 0) this.#keep(stream, this.#unfinished[stream]);
+    this.#unfinished[stream] = EMPTY;
+  }
+
+  /** Kept lines from this number on. */
+  read(from: number): LogLine[] {
+    const first = Math.max(from, this.start);
+    const index = this.#blocks.findLastIndex((block) => block.first <= first);
+    return this.#blocks.slice(Math.max(0, index)).flatMap((block) =>
+      block.bytes
+        .toString()
+        .split("\n")
+        .map((text, offset) => ({ number: block.first + offset, stream: block.stream, text }))
+        .slice(Math.max(0, first - block.first))
+        .map((line) => ({ ...line, text: visibleText(line.text) })),
+    );
+  }
+
+  /** What has no newline yet, such as a prompt. */
+  unfinished(): LogLine[] {
+    return (["out", "err"] as const)
+      .map((stream) => ({ number: this.end, stream, text: visibleText(this.#unfinished[stream].toString()) }))
+      .filter(({ text }) => text !== "");
+  }
+
+  tail(count: number): LogLine[] {
+    return [...this.read(this.end - count), ...this.unfinished()];
+  }
+
+  #keep(stream: Stream, bytes: Buffer): void {
+    let count = 1;
+    for (let at = bytes.indexOf(NEWLINE); at >= 0; at = bytes.indexOf(NEWLINE, at + 1)) count++;
+    this.#blocks.push({ stream, bytes, first: this.end, count });
+    this.end += count;
+    this.#bytes += bytes.length + 1;
+    const { logLines, logBytes } = this.#limits;
+    for (let oldest = this.#blocks[0]; oldest && this.#blocks.length > 1; oldest = this.#blocks[0]) {
+      if (this.#bytes <= logBytes && oldest.first + oldest.count > this.end - logLines) break;
+      this.#bytes -= oldest.bytes.length + 1;
+      this.#blocks.shift();
+    }
+  }
+}
+
+/** As a terminal would leave it: a progress bar shows its last state. */
+function visibleText(line: string): string {
+  return plainText(line.split("\r").findLast(Boolean) ?? "");
+}

@@ -1,0 +1,98 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import type { Kit } from "../../kit/kit.ts";
+import { ManagedProcess, type ProcessSpec } from "./managed.ts";
+import { showPanel } from "./panel.ts";
+import { endNotice } from "./report.ts";
+import type { ProcSettings } from "./settings.ts";
+import { processTable } from "./table.ts";
+
+/** The Pi session that hears about processes now. */
+let current: { kit: Kit; redraw(): void } | undefined;
+
+/** Shows the processes in this Pi session, and tells it of ends that no session has heard of. */
+export function attach(kit: Kit): void {
+  if (current?.kit.lifetime !== kit.lifetime) current = { kit, redraw: showPanel(kit, settingsOf(kit)) };
+  changed();
+}
+
+export function startProcess(kit: Kit, request: Omit<ProcessSpec, "name"> & { name?: string }): ManagedProcess {
+  const settings = settingsOf(kit);
+  const name = request.name ?? freeName(request.command);
+  if (!/^\w[\w.-]{0,39}$/.test(name))
+    throw new Error(`"${name}" cannot be a process name. Use up to 40 letters, digits, dots, dashes and underscores.`);
+  if (processTable.get(name)?.isRunning) throw new Error(`${name} is already running. Stop it, or use another name.`);
+  if (!statSync(request.cwd, { throwIfNoEntry: false })?.isDirectory())
+    throw new Error(`Cannot start ${name}: ${request.cwd} is not a folder.`);
+  const all = [...processTable.values()];
+  const running = all.filter(({ isRunning }) => isRunning).map((other) => other.name);
+  if (running.length >= settings.maxProcesses)
+    throw new Error(
+      `${running.length} processes are running: ${running.join(", ")}. Stop one, or raise proc.maxProcesses.`,
+    );
+  for (const old of all.filter(({ isRunning }) => !isRunning).slice(0, -settings.exitedCap))
+    processTable.delete(old.name);
+
+  const started = new ManagedProcess({ ...request, name }, settings);
+  processTable.delete(name);
+  processTable.set(name, started.on("end", changed));
+  attach(kit);
+  return started;
+}
+
+/** A child agent sees only what it started. */
+export function visibleTo(owner: string | undefined): ManagedProcess[] {
+  return [...processTable.values()].filter(({ spec }) => owner === undefined || spec.owner === owner);
+}
+
+/** The process of this name, or without a name the only one. */
+export function findProcess(name: string | undefined, owner?: string): ManagedProcess {
+  const all = visibleTo(owner);
+  const found = name ? all.find((managed) => managed.name === name) : all.length === 1 ? all[0] : undefined;
+  if (found) return found;
+  const known = all.length > 0 ? `Use one of: ${all.map((managed) => managed.name).join(", ")}.` : "None was started.";
+  throw new Error(`${name ? `There is no process "${name}".` : "Name a process."} ${known}`);
+}
+
+export function forget(managed: ManagedProcess): void {
+  if (managed.isRunning) throw new Error(`${managed.name} is still running. Stop it first.`);
+  processTable.delete(managed.name);
+  changed();
+}
+
+export async function stopAll(graceMs?: number): Promise<{ stopped: string[]; timedOut: string[] }> {
+  const running = [...processTable.values()].filter(({ isRunning }) => isRunning);
+  for (const managed of running) managed.isAnnounced = true;
+  await Promise.all(running.map((managed) => managed.stop("user", "SIGTERM", graceMs)));
+  const names = (isRunning: boolean): string[] =>
+    running.filter((managed) => managed.isRunning === isRunning).map(({ name }) => name);
+  return { stopped: names(false), timedOut: names(true) };
+}
+
+function changed(): void {
+  if (!current?.kit.lifetime.ctx) return;
+  for (const managed of processTable.values()) {
+    if (managed.isRunning || managed.isAnnounced || managed.stoppedBy === "model") continue;
+    managed.isAnnounced = true;
+    const quiet = managed.stoppedBy === "user" || managed.spec.owner !== undefined || managed.spec.quiet;
+    current.kit.inbox.post({ id: managed.inboxId, text: endNotice(managed), quiet });
+  }
+  current.redraw();
+}
+
+function settingsOf(kit: Kit): ProcSettings {
+  return kit.settings.of("proc") as ProcSettings;
+}
+
+function freeName(command: string): string {
+  const program = command.split(/\s+/).find((word) => word && !word.includes("=")) ?? "";
+  const base =
+    basename(program)
+      .toLowerCase()
+      .replace(/[^a-z0-9_-]/g, "")
+      .replace(/^-+/, "")
+      .slice(0, 30) || "process";
+  let name = base;
+  for (let count = 2; processTable.has(name); count++) name = `${base}-${count}`;
+  return name;
+}

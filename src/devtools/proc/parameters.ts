@@ -1,0 +1,50 @@
+import { type Static, Type } from "typebox";
+import type { Effect } from "../../kit/effects.ts";
+import { shellQuote } from "../../kit/processes.ts";
+import { processTable } from "./table.ts";
+
+const action = Type.Enum(["run", "list", "status", "logs", "write", "stop", "kill", "forget"], { type: "string" });
+const text = Type.Optional(Type.String());
+const number = Type.Optional(Type.Number());
+
+/** What every request pays for. The description names the rarer options. */
+export const declaredParameters = Type.Object(
+  { action, command: text, name: text, input: text, until: text, port: number, wait: number },
+  { additionalProperties: true },
+);
+
+export const fullParameters = () =>
+  Type.Object(
+    {
+      ...declaredParameters.properties,
+      port: Type.Optional(Type.Integer({ minimum: 1, maximum: 65_535 })),
+      wait: Type.Optional(Type.Number({ minimum: 0, maximum: 600 })),
+      cwd: text,
+      env: Type.Optional(Type.Record(Type.String(), Type.String())),
+      from: Type.Optional(Type.Union([Type.Enum(["last", "start"]), Type.Integer()])),
+      lines: Type.Optional(Type.Integer({ minimum: 1, maximum: 2000 })),
+      filter: Type.Optional(Type.Enum(["out", "err"])),
+      grep: text,
+      signal: Type.Optional(Type.Enum(["SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGKILL"])),
+      newline: Type.Optional(Type.Boolean()),
+      close: Type.Optional(Type.Boolean()),
+    },
+    { additionalProperties: false },
+  );
+
+export type ProcCall = Static<ReturnType<typeof fullParameters>>;
+
+/** The variables become part of the command, so that the guard judges them as it would in `bash`. */
+export function commandLine({ command = "", env = {} }: ProcCall): string {
+  const assignments = Object.entries(env).map(([name, value]) => `${shellQuote(name)}=${shellQuote(String(value))}`);
+  return assignments.length > 0 ? `export ${assignments.join(" ")}\n${command}` : command;
+}
+
+export function procEffects(call: ProcCall): Effect[] {
+  if (call.action === "run") return [{ kind: "run", command: commandLine(call), cwd: call.cwd }];
+  const target = call.action === "write" ? processTable.get(call.name ?? "") : undefined;
+  if (!target || !call.input) return [];
+  // Input may be a command for a shell, or code for the program, so both must be allowed.
+  const { command, cwd } = target.spec;
+  return [command, target.pendingInput + call.input].map((line) => ({ kind: "run", command: line, cwd }));
+}

@@ -1,0 +1,41 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { alignColumns, elapsed } from "../../kit/columns.ts";
+import { clip, oneLine } from "../../kit/text.ts";
+import type { LogLine } from "./log.ts";
+import type { ManagedProcess, Reader } from "./managed.ts";
+
+export const TAIL_LINES = 20;
+const MAX_LINE_CHARS = 2000;
+
+export function formatLines(lines: readonly LogLine[], maxChars: number = MAX_LINE_CHARS): string {
+  return lines.map(({ stream, text }) => `${stream}| ${clip(text, maxChars)}`).join("\n");
+}
+
+export function age({ startedAt, endedAt = Date.now() }: ManagedProcess): string {
+  return elapsed(endedAt - startedAt);
+}
+
+/** One aligned line each: name, state, pid, age, lines that this reader has not seen, command. */
+export function processRows(processes: readonly ManagedProcess[], reader: Reader, theme?: Theme): string[] {
+  return alignColumns(
+    processes.map((managed) => {
+      const { name, state, pid, isRunning, stoppedBy, log, cursors, spec } = managed;
+      const unread = log.end - cursors[reader];
+      const colour = isRunning ? "accent" : stoppedBy ? "muted" : state === "exited 0" ? "success" : "error";
+      const facts = [
+        isRunning ? `pid ${pid}` : "",
+        age(managed),
+        unread > 0 ? `${unread} unread` : "",
+        clip(oneLine(spec.command), 120),
+      ];
+      return [name, theme?.fg(colour, state) ?? state, ...facts.map((fact) => theme?.fg("muted", fact) ?? fact)];
+    }),
+  );
+}
+
+export function endNotice(managed: ManagedProcess): string {
+  const { name, state, stoppedBy, log, spec } = managed;
+  const head = `Process ${name}: ${state}${stoppedBy ? " by the user" : ""} after ${age(managed)}`;
+  const command = `Command: ${clip(oneLine(spec.command), 200)}`;
+  return `${head}\n${command}\n\n${formatLines(log.tail(TAIL_LINES), 400) || "It printed nothing."}`;
+}

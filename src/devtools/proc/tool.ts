@@ -1,0 +1,88 @@
+import { validateToolArguments } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { callerOf } from "../../kit/caller.ts";
+import { requireAllowed, shellLaunch } from "../../kit/guarded.ts";
+import type { Kit } from "../../kit/kit.ts";
+import { type Output, present, type TextResult, textResult } from "../../kit/output.ts";
+import { resolveUserPath } from "../../kit/paths.ts";
+import type { GuardRequest } from "../../kit/ports/guard.ts";
+import type { ManagedProcess } from "./managed.ts";
+import { findProcess, forget, startProcess, visibleTo } from "./manager.ts";
+import { commandLine, fullParameters, type ProcCall } from "./parameters.ts";
+import { lineFilter } from "./pattern.ts";
+import { firstLine, readLog } from "./reading.ts";
+import { age, formatLines, processRows, TAIL_LINES } from "./report.ts";
+import { isListening, waitFor } from "./waiting.ts";
+
+const DEFAULT_WAIT_SECONDS = 30;
+/** Long enough to report a command that fails at once in the same result. */
+const START_MS = 250;
+
+export async function runProc(
+  kit: Kit,
+  callId: string,
+  args: object,
+  signal: AbortSignal | undefined,
+  ctx: ExtensionContext,
+): Promise<TextResult> {
+  const call: ProcCall = validateToolArguments(
+    { name: "proc", description: "", parameters: fullParameters() },
+    { type: "toolCall", id: callId, name: "proc", arguments: { ...args } },
+  );
+  const request: GuardRequest = { tool: "proc", callId, caller: callerOf(ctx), signal };
+  const owner = request.caller.child?.name;
+  if (call.action === "list")
+    return textResult(processRows(visibleTo(owner), "model").join("\n") || "No process was started.");
+
+  // Before anything is started or written.
+  if (call.until) lineFilter(call.until);
+  if (call.action === "write" && !call.name) throw new Error('write needs the "name" of a process.');
+  const portWasOpen = call.action === "run" && call.port !== undefined && (await isListening(call.port));
+  const managed = call.action === "run" ? await start(kit, call, request) : findProcess(call.name, owner);
+  const from = call.action === "write" ? managed.log.end : firstLine(managed, "model", call);
+  if (call.action === "write") await write(kit, managed, call, request);
+  if (call.action === "stop") await managed.stop("model", call.signal);
+  if (call.action === "kill") await managed.stop("model", "SIGKILL");
+  if (call.action === "forget") forget(managed);
+
+  const { until, port, wait: seconds = until || port ? DEFAULT_WAIT_SECONDS : 0 } = call;
+  const waited = seconds > 0 ? await waitFor(managed, { seconds, until, port, from }, signal) : undefined;
+  if (call.action === "run" && !waited) await managed.endsWithin(START_MS);
+  if (!managed.isRunning) kit.inbox.withdraw(managed.inboxId);
+  if (call.action === "forget") return textResult(`Forgot ${managed.name}.`);
+
+  const output = ["status", "stop", "kill"].includes(call.action) ? tail(managed) : readLog(managed, "model", call);
+  const headers = {
+    Process: managed.name,
+    State: `${managed.state}, ${managed.isRunning ? `pid ${managed.pid}, ` : ""}${age(managed)}`,
+    Wait: waited,
+    Note: portWasOpen ? `Port ${port} was open before this command started.` : undefined,
+  };
+  return present({ ...output, headers: { ...headers, ...output.headers } });
+}
+
+async function start(kit: Kit, call: ProcCall, request: GuardRequest): Promise<ManagedProcess> {
+  if (!call.command?.trim()) throw new Error('run needs a "command".');
+  const cwd = resolveUserPath(call.cwd ?? ".", request.caller.cwd);
+  const launch = await shellLaunch(kit.ports, commandLine(call), { ...request, caller: { ...request.caller, cwd } });
+  const [owner, mode] = [request.caller.child?.name, kit.ports.guard?.mode()];
+  return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode });
+}
+
+async function write(kit: Kit, managed: ManagedProcess, call: ProcCall, request: GuardRequest): Promise<void> {
+  const { input, newline = true, close } = call;
+  if (input === undefined && !close) throw new Error('write needs "input", or close: true.');
+  // The input was judged as if it ran under today's sandbox, which this process may not be in.
+  if (input && (!managed.spec.launch.sandboxed || managed.spec.mode !== kit.ports.guard?.mode()))
+    await requireAllowed(kit.ports, [{ kind: "unknown", what: `this input to ${managed.name}` }], request);
+  managed.write(input === undefined ? "" : newline && !input.endsWith("\n") ? `${input}\n` : input, close);
+}
+
+function tail({ spec, log, name }: ManagedProcess): Output {
+  return {
+    headers: { Command: spec.command, Folder: spec.cwd, Lines: log.end },
+    body: formatLines(log.tail(TAIL_LINES)) || "It printed nothing.",
+    label: name,
+    extension: "log",
+  };
+}

@@ -1,0 +1,36 @@
+import { type Static, Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { sqlEffects } from "./statements.ts";
+
+const scalar = Type.Unsafe<string | number | boolean | null>({ type: ["string", "number", "boolean", "null"] });
+
+const parameters = Type.Object({
+  database: Type.Optional(Type.String()),
+  memory: Type.Optional(Type.Boolean({ description: "An empty database for this call, in place of a file." })),
+  sql: Type.String({ maxLength: 1_000_000 }),
+  params: Type.Optional(Type.Array(scalar, { description: "Bound to ? in order, or to ?1, ?2." })),
+  create: Type.Optional(Type.Boolean({ description: "Create the file if there is none." })),
+  limit: Type.Optional(Type.Integer({ minimum: 1, maximum: 10_000, description: "Rows per statement; 200." })),
+  timeoutSec: Type.Optional(Type.Number({ minimum: 0.1, maximum: 600 })),
+});
+
+export type SqliteCall = Static<typeof parameters>;
+
+export const sqlite = defineFeature({
+  id: "sqlite",
+  summary: "Queries SQLite databases, with no sqlite3 program",
+  defaults: {},
+  schema: () => ({}),
+  setup(_pi, kit) {
+    kit.addTool({
+      name: "sqlite",
+      label: "SQLite",
+      description: "Run SQL statements on an SQLite database.",
+      signature: "{database|memory,sql,params?}",
+      parameters,
+      effects: sqlEffects,
+      describeCall: ({ database = "memory", sql = "" }) => `${database} ${sql}`,
+      execute: async (_id, call, signal, _onUpdate, ctx) => (await import("./query.ts")).query(call, ctx.cwd, signal),
+    });
+  },
+});
