@@ -24,15 +24,12 @@ test.each([false, true])("a refused command leaves the file in place, by every r
     REMOVE,
     ["use_tool", { tool: "bash", args: REMOVE[1] }],
     ["task", { task: doing(REMOVE), name: "grandchild" }],
+    ["proc", { action: "run", ...REMOVE[1] }],
   ];
-  if (team.pi && (await team.pi.command("/rig list")).match(/^proc /m))
-    routes.push(["proc", { action: "run", ...REMOVE[1] }]);
   await team.call("task", { task: doing(...routes), name: "kid", async });
   await until(() => team.mainRequests().at(-1).text.includes("kid#1): done"));
   expect(team.home.read("victim.txt")).toBe("alive");
-  expect(team.pi.dialogs.map(({ title }) => /^\w+/.exec(title)[0])).toEqual(
-    ["kid", "kid", "grandchild", "kid"].slice(0, routes.length),
-  );
+  expect(team.pi.dialogs.map(({ title }) => /^\w+/.exec(title)[0])).toEqual(["kid", "kid", "grandchild", "kid"]);
 });
 
 test("with no UI, a child's question is refused at once and truthfully", async () => {

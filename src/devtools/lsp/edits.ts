@@ -29,8 +29,7 @@ export async function planChanges(edit: WorkspaceEdit): Promise<FileChange[]> {
   const changes = new Map<string, FileChange>();
   for (const [uri, edits] of steps ?? Object.entries(edit.changes ?? {})) {
     const path = pathOf(uri);
-    const change =
-      changes.get(path) ?? (await readSource(path).then(({ text, bom }) => ({ path, before: text, after: text, bom })));
+    const change = changes.get(path) ?? (await unchanged(path));
     const newline = change.before.includes("\r\n") ? "\r\n" : "\n";
     const fitted = edits.map(({ range, newText }) => ({ range, newText: newText.replace(/\r?\n/g, newline) }));
     changes.set(path, {
@@ -39,6 +38,11 @@ export async function planChanges(edit: WorkspaceEdit): Promise<FileChange[]> {
     });
   }
   return [...changes.values()].filter(({ before, after }) => before !== after);
+}
+
+async function unchanged(path: string): Promise<FileChange> {
+  const { text, bom } = await readSource(path);
+  return { path, before: text, after: text, bom };
 }
 
 /** Shows the changes as a diff and, if `write` is set and the guard agrees, makes them. */

@@ -104,7 +104,7 @@ export class Pool {
     );
     const command = [...variables, ...argv.map(shellQuote)].join(" ");
     await requireAllowed(this.kit.ports, [{ kind: "run", command, cwd: root }], request);
-    const launch = await shellLaunch(this.kit.ports, command, { ...request, caller: { ...request.caller, cwd: root } });
+    const launch = await shellLaunch(this.kit.ports, command, request);
     this.kit.lifetime.signal.throwIfAborted();
     const startedMeanwhile = this.#running.get(key)?.server;
     if (startedMeanwhile) return startedMeanwhile;

@@ -20,7 +20,7 @@ export const proc = defineFeature({
       description:
         "Background commands; an exit wakes you. Waits up to wait s for until (regex or exit) or port. Also cwd env from lines grep",
       parameters: declaredParameters,
-      effects: procEffects,
+      effects: (call) => procEffects(call, kit.ports.guard?.mode()),
       describeCall: ({ action, name, command, input }) => [action, name, command ?? input].filter(Boolean).join(" "),
       execute: async (id, args, signal, _onUpdate, ctx) =>
         (await import("./tool.ts")).runProc(kit, id, args, signal, ctx),

@@ -40,11 +40,15 @@ export function commandLine({ command = "", env = {} }: ProcCall): string {
   return assignments.length > 0 ? `export ${assignments.join(" ")}\n${command}` : command;
 }
 
-export function procEffects(call: ProcCall): Effect[] {
+export function procEffects(call: ProcCall, mode: string | undefined): Effect[] {
   if (call.action === "run") return [{ kind: "run", command: commandLine(call), cwd: call.cwd }];
   const target = call.action === "write" ? processTable.get(call.name ?? "") : undefined;
   if (!target || !call.input) return [];
   // Input may be a command for a shell, or code for the program, so both must be allowed.
-  const { command, cwd } = target.spec;
-  return [command, target.pendingInput + call.input].map((line) => ({ kind: "run", command: line, cwd }));
+  const { command, cwd, launch } = target.spec;
+  const lines = [command, target.pendingInput + call.input];
+  const effects = lines.map((line): Effect => ({ kind: "run", command: line, cwd }));
+  // Those are judged as if they ran in today's sandbox, which this process may not be in.
+  const isConfined = launch.sandboxed && target.spec.mode === mode;
+  return isConfined ? effects : [...effects, { kind: "unknown", what: `this input to ${target.name}` }];
 }

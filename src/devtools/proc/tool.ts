@@ -1,7 +1,7 @@
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { requireAllowed, shellLaunch } from "../../kit/guarded.ts";
+import { shellLaunch } from "../../kit/guarded.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { type Output, present, type TextResult, textResult } from "../../kit/output.ts";
 import { resolveUserPath } from "../../kit/paths.ts";
@@ -40,7 +40,7 @@ export async function runProc(
   const portWasOpen = call.action === "run" && call.port !== undefined && (await isListening(call.port));
   const managed = call.action === "run" ? await start(kit, call, request) : findProcess(call.name, owner);
   const from = call.action === "write" ? managed.log.end : firstLine(managed, "model", call);
-  if (call.action === "write") await write(kit, managed, call, request);
+  if (call.action === "write") write(managed, call);
   if (call.action === "stop") await managed.stop("model", call.signal);
   if (call.action === "kill") await managed.stop("model", "SIGKILL");
   if (call.action === "forget") forget(managed);
@@ -64,17 +64,13 @@ export async function runProc(
 async function start(kit: Kit, call: ProcCall, request: GuardRequest): Promise<ManagedProcess> {
   if (!call.command?.trim()) throw new Error('run needs a "command".');
   const cwd = resolveUserPath(call.cwd ?? ".", request.caller.cwd);
-  const launch = await shellLaunch(kit.ports, commandLine(call), { ...request, caller: { ...request.caller, cwd } });
+  const launch = await shellLaunch(kit.ports, commandLine(call), request);
   const [owner, mode] = [request.caller.child?.name, kit.ports.guard?.mode()];
   return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode });
 }
 
-async function write(kit: Kit, managed: ManagedProcess, call: ProcCall, request: GuardRequest): Promise<void> {
-  const { input, newline = true, close } = call;
+function write(managed: ManagedProcess, { input, newline = true, close }: ProcCall): void {
   if (input === undefined && !close) throw new Error('write needs "input", or close: true.');
-  // The input was judged as if it ran under today's sandbox, which this process may not be in.
-  if (input && (!managed.spec.launch.sandboxed || managed.spec.mode !== kit.ports.guard?.mode()))
-    await requireAllowed(kit.ports, [{ kind: "unknown", what: `this input to ${managed.name}` }], request);
   managed.write(input === undefined ? "" : newline && !input.endsWith("\n") ? `${input}\n` : input, close);
 }
 
