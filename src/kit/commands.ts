@@ -29,7 +29,8 @@ export class Commands {
   readonly #pi: ExtensionAPI;
   readonly #owned = new Map<string, OwnedCommand>();
   readonly #aliases = new Map<string, string>();
-  #onFinished: (() => void) | undefined;
+  /** Dispatched commands that are awaited, in the order that they will start. */
+  readonly #awaited: (() => void)[] = [];
 
   constructor(pi: ExtensionAPI) {
     this.#pi = pi;
@@ -75,9 +76,9 @@ export class Commands {
       .find((command) => command.name.replace(/:\d+$/, "") === name);
     if (!ours) return say(ctx, `/${name} is not available. Switch its feature on in /rig.`, "error");
     const finished = Promise.withResolvers<void>();
-    // `pi -p` exits as soon as the input is handled.
-    if (ctx.hasUI) finished.resolve();
-    else this.#onFinished = finished.resolve;
+    // As soon as the input is handled, `pi -p` exits and an RPC client is answered.
+    if (ctx.mode === "tui") finished.resolve();
+    else this.#awaited.push(finished.resolve);
     this.#pi.sendUserMessage(`/${ours.name} ${args}`.trim(), { expandPromptTemplates: true });
     await finished.promise;
   }
@@ -97,6 +98,7 @@ export class Commands {
     const subcommand = this.#owned.get(`${name} ${word}`);
     const command = subcommand ?? this.#owned.get(name);
     const hasUI = ctx.hasUI;
+    const onFinished = this.#awaited.shift();
     try {
       if (!command) throw new Error(`Use /${name} ${this.#subcommands(name).join(" | ")}.`);
       await command.run(subcommand ? rest : args.trim(), ctx);
@@ -104,7 +106,7 @@ export class Commands {
       if (!hasUI) process.exitCode = 1;
       say(ctx, plainText(errorMessage(error)), "error");
     } finally {
-      this.#onFinished?.();
+      onFinished?.();
     }
   }
 }

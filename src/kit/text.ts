@@ -21,7 +21,7 @@ export function errorMessage(error: unknown): string {
 }
 
 export function errorCode(error: unknown): string | undefined {
-  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+  return isRecord(error) && "code" in error ? String(error.code) : undefined;
 }
 
 export function plural(count: number, noun: string): string {

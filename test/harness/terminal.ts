@@ -53,9 +53,9 @@ export class Terminal {
     this.tmux("send-keys", ...keys);
   }
 
-  /** Types a line and sends it. The trailing space closes Pi's completion menu, which would take the Enter. */
+  /** Types a line and sends it. A command is pasted, so that no completion menu opens and takes the Enter. */
   async submit(line: string): Promise<void> {
-    this.type(line.startsWith("/") ? `${line} ` : line);
+    this.type(line.startsWith("/") ? `\x1b[200~${line}\x1b[201~` : line);
     await this.waitFor(line.slice(-12));
     this.press("Enter");
   }

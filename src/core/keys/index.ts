@@ -28,6 +28,14 @@ export const keys = defineFeature({
       taken.set(key, taken.get(key) ?? id);
     }
 
+    pi.on("session_start", (_event, ctx) => {
+      if (ctx.mode !== "tui") return;
+      // Many terminals send Alt+Shift+R as Escape and a capital R, which Pi does not read as a key.
+      ctx.ui.onTerminalInput((data) => {
+        const letter = data.length === 2 && data.startsWith("\x1b") ? /[A-Z]/.exec(data)?.[0].toLowerCase() : undefined;
+        return taken.has(`alt+shift+${letter}`) ? { data: `\x1b[${letter?.charCodeAt(0)};4u` } : undefined;
+      });
+    });
     kit.addCommand("rig keys", {
       description: "List the rig's keys",
       run(_args, ctx) {

@@ -8,8 +8,9 @@ import type { LspConfig } from "./config.ts";
 import type { OpenDocument } from "./documents.ts";
 import { diagnosticLine, severityOf, shortPath } from "./format.ts";
 import { type DiagnosticsCall, under } from "./parameters.ts";
-import { handles, type Placement, placeFile } from "./placement.ts";
+import { handles, type Placement, place, placeFile } from "./placement.ts";
 import type { Use } from "./pool.ts";
+import type { Route } from "./routes.ts";
 import { readSource, scanSources } from "./sources.ts";
 
 interface Outcome {
@@ -61,9 +62,14 @@ async function listFiles(
   config: LspConfig,
   cwd: string,
 ): Promise<string[]> {
-  const routes = config.routes.filter(({ name }) => !server || name === server);
+  const routes = config.routes.filter((route) =>
+    server ? route.name === server : !route.isOptional || place(route, cwd, cwd).argv,
+  );
   const skip = routes.flatMap(({ skipDirectories = [] }) => skipDirectories);
-  const wants = (file: string): boolean => routes.some((route) => handles(route, file)) && !isSecretPath(file);
+  const isLinted = (route: Route, file: string): boolean => placeFile(file, [route], { cwd, server }).length > 0;
+  const wants = (file: string): boolean =>
+    !isSecretPath(file) &&
+    routes.some((route) => handles(route, file) && (!route.needsMarker || isLinted(route, file)));
   const files = new Set<string>();
   for (const path of paths.map((written) => resolveUserPath(under(root, written), cwd))) {
     const stats = statSync(path, { throwIfNoEntry: false });

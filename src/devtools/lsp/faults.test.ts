@@ -7,7 +7,7 @@ import { pathOf } from "./documents.ts";
 
 const MOCK = [process.execPath, packagePath("test/harness/language-server.ts")];
 
-async function startWithMock(faults, files, { timeout = 30_000, mode = "yolo", lsp = {} } = {}) {
+async function startWithMock(faults, files, { timeout = 30_000, mode = "yolo+", lsp = {} } = {}) {
   const home = await makeHome({ files, settings: { lsp: { afterEditMs: 20_000, ...lsp } } });
   const mock = { command: [...MOCK, ...faults], extensions: [".x"], diagnosticsSettleMs: 0 };
   home.write(`${home.agentDir}/pi-lsp.json`, { timeout, servers: { mock } });

@@ -17,7 +17,9 @@ export const diagnosticsParameters = Type.Object({
 
 export const fixParameters = Type.Object({
   path: Type.String(),
-  kind: optionalText("source.fixAll unless given; also source.organizeImports, or quickfix with a line."),
+  kind: optionalText(
+    "source.fixAll unless given; also source.organizeImports, source.removeUnusedImports, or quickfix with a line.",
+  ),
   line,
   title: optionalText("Part of the title, to choose among several fixes."),
   write,

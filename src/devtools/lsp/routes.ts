@@ -11,6 +11,8 @@ export interface Route {
   group?: string;
   /** A linter, which runs only in a project that has one of its markers. */
   needsMarker?: boolean;
+  /** For a data format: a check of a folder passes over its files if the server is missing. */
+  isOptional?: boolean;
   env?: Record<string, string>;
   initialization?: unknown;
   skipDirectories?: string[];
@@ -44,11 +46,11 @@ export const DEFAULT_ROUTES: Route[] = [
   route("jdtls", "jdtls", ".java", JVM_ROOTS, "brew install jdtls"),
   route("kotlin", "kotlin-lsp --stdio", ".kt .kts", JVM_ROOTS, "brew install JetBrains/utils/kotlin-lsp"),
   route("bash", "bash-language-server start", ".sh .bash", "", npm("bash-language-server")),
-  route("yaml", "yaml-language-server --stdio", ".yaml .yml", "", npm("yaml-language-server")),
+  { ...route("yaml", "yaml-language-server --stdio", ".yaml .yml", "", npm("yaml-language-server")), isOptional: true },
   route("terraform", "terraform-ls serve", ".tf .tfvars", ".terraform .terraform.lock.hcl", "brew install hashicorp/tap/terraform-ls"),
   route("css", "vscode-css-language-server --stdio", ".css .scss .less", "package.json", VSCODE_SERVERS),
   route("html", "vscode-html-language-server --stdio", ".html", "package.json", VSCODE_SERVERS),
-  route("json", "vscode-json-language-server --stdio", ".json .jsonc", "", VSCODE_SERVERS),
+  { ...route("json", "vscode-json-language-server --stdio", ".json .jsonc", "", VSCODE_SERVERS), isOptional: true },
   route("svelte", "svelteserver --stdio", ".svelte", "package.json", npm("svelte-language-server")),
   route("dart", "dart language-server", ".dart", "pubspec.yaml", "install the Dart or Flutter SDK"),
   route("lua", "lua-language-server", ".lua", ".luarc.json", "brew install lua-language-server"),
@@ -59,7 +61,7 @@ export const DEFAULT_ROUTES: Route[] = [
   route("zig", "zls", ".zig", "build.zig", "brew install zls"),
   route("haskell", "haskell-language-server-wrapper --lsp", ".hs", "cabal.project stack.yaml", "ghcup install hls"),
   route("ocaml", "ocamllsp", ".ml .mli", "dune-project", "opam install ocaml-lsp-server"),
-  route("toml", "taplo lsp stdio", ".toml", "", "cargo install taplo-cli --features lsp"),
+  { ...route("toml", "taplo lsp stdio", ".toml", "", "cargo install taplo-cli --features lsp"), isOptional: true },
 ];
 
 // biome-ignore format: a table

@@ -4,7 +4,7 @@ import { installTypeScript, offerLanguageServers } from "../../../test/harness/t
 
 const settings = { lsp: { afterEditMs: 30_000 } };
 
-async function startIn(home, mode = "yolo") {
+async function startIn(home, mode = "yolo+") {
   const pi = await RpcPi.start(home, "--perm", mode);
   const ask = async (tool, args) => (await pi.useTool(`lsp_${tool}`, args)).text;
   return { pi, ask, check: (...paths) => ask("diagnostics", { paths }) };
@@ -33,9 +33,9 @@ test.each([5, 7])("TypeScript %i: diagnostics, navigation, rename and fixes", as
   await pi.command("/perm plan");
   expect(await ask("navigate", { ...rename, write: true })).toContain("Refused");
   expect(home.read("main.ts")).toBe(files["main.ts"]);
-  await pi.command("/perm yolo");
+  await pi.command("/perm yolo+");
   await ask("navigate", { ...rename, write: true });
-  await ask("fix", { path: "main.ts", kind: "source.organizeImports", write: true });
+  await ask("fix", { path: "main.ts", kind: "source.removeUnusedImports", write: true });
   expect(home.read("main.ts")).toBe('\ufeffimport { double } from "./lib";\r\nconst s = "😀"; double(s);\r\n');
 
   const edited = await pi.tool("edit", { path: "lib.ts", edits: [{ oldText: "n * 2", newText: "m * 2" }] });
