@@ -18,7 +18,7 @@ export const webSearch = defineFeature({
         query: Type.Optional(Type.String()),
         queries: Type.Optional(Type.Array(Type.String())),
         count: Type.Optional(Type.Number()),
-        recency: Type.Optional(Type.Enum(["day", "week", "month", "year"])),
+        recency: Type.Optional(Type.Enum(["day", "week", "month", "year"], { type: "string" })),
         domains: Type.Optional(Type.Array(Type.String())),
       }),
       // The terminal shows one curator at a time.

@@ -1,0 +1,8 @@
+// The package's own types pull in the browser's globals, for the whole project.
+declare module "highlight.js/lib/index.js" {
+  const hljs: {
+    getLanguage(name: string): object | undefined;
+    highlight(code: string, options: { language: string; ignoreIllegals: boolean }): { value: string };
+  };
+  export default hljs;
+}

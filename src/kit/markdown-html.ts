@@ -1,0 +1,63 @@
+// Imports nothing of Pi, so that a worker can use it. Highlighting a long text is slow: do that in one.
+import hljs from "highlight.js/lib/index.js";
+import { Marked, type MarkedExtension, type Tokens } from "marked";
+
+const MAX_HIGHLIGHTED_CHARS = 500_000;
+const SAFE_LINK = /^(https?:\/\/|mailto:|#)/i;
+/** Markdown has no other way to break a line in a table cell. */
+const LINE_BREAK = /^<br ?\/?>$/i;
+
+export function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+export function languageOf({ lang = "" }: Tokens.Code): string {
+  return /^[\w+#-]*/.exec(lang.trim())?.[0].toLowerCase() ?? "";
+}
+
+/** Coloured by `hljs-` classes, which {@link CODE_CSS} styles. */
+export function codeToHtml(code: string, language = ""): string {
+  const isKnown = code.length <= MAX_HIGHLIGHTED_CHARS && hljs.getLanguage(language);
+  const html = isKnown ? hljs.highlight(code, { language, ignoreIllegals: true }).value : escapeHtml(code);
+  return `<pre><code>${html}</code></pre>\n`;
+}
+
+/** A renderer in `extensions` goes first, and returns false to pass. It must escape what it writes. */
+export function markdownToHtml(markdown: string, ...extensions: MarkedExtension[]): string {
+  const anchor = (href: string, label: string): string =>
+    SAFE_LINK.test(href) ? `<a href="${escapeHtml(href)}" rel="noopener noreferrer">${label}</a>` : label;
+  // Raw HTML stays text, links lead only to the web, and nothing is loaded: an image becomes a link.
+  const safe: MarkedExtension = {
+    renderer: {
+      code: (token) => codeToHtml(token.text, languageOf(token)),
+      html({ text, block }) {
+        if (LINE_BREAK.test(text.trim())) return "<br>";
+        return block ? codeToHtml(text.trimEnd(), "html") : escapeHtml(text);
+      },
+      // After an inline <code> or <script>, marked would pass text through unescaped.
+      text: (token) => ("escaped" in token && token.escaped ? escapeHtml(token.text) : false),
+      link({ href, tokens }) {
+        return anchor(href, this.parser.parseInline(tokens));
+      },
+      image: ({ href, text }) => anchor(href, `[${escapeHtml(text || "image")}]`),
+    },
+  };
+  return new Marked(safe, ...extensions).parse(markdown, { async: false });
+}
+
+const CLASSES_BY_COLOUR = {
+  syntaxComment: "comment quote meta",
+  syntaxKeyword: "keyword name selector-tag section",
+  syntaxFunction: "title selector-class selector-id",
+  syntaxVariable: "attr attribute variable template-variable subst",
+  syntaxString: "string regexp link",
+  syntaxNumber: "number literal symbol bullet",
+  syntaxType: "type built_in",
+  toolDiffAdded: "addition",
+  toolDiffRemoved: "deletion",
+};
+
+/** Needs a CSS variable for each of these colours of Pi's theme, such as `--syntaxKeyword`. */
+export const CODE_CSS: string = Object.entries(CLASSES_BY_COLOUR)
+  .map(([colour, names]) => `${names.replace(/\S+/g, ".hljs-$&").replaceAll(" ", ",")}{color:var(--${colour})}`)
+  .join("\n");
