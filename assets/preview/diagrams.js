@@ -30,6 +30,7 @@ window.diagramsDrawn = (async () => {
       rowOdd: page,
       rowEven: panel,
       doneTaskBkgColor: rule,
+      activeTaskBorderColor: colour("warning"),
       gridColor: rule,
       pieSectionTextColor: page,
       pieStrokeColor: page,
@@ -49,8 +50,9 @@ window.diagramsDrawn = (async () => {
       const reason = String(error?.message ?? error)
         .split(/\n| for text:/)[0]
         .replace(/:$/, "");
+      const why = reason.startsWith("No diagram type") ? "Its kind is not supported" : reason.slice(0, 200);
       figure.className = "problem";
-      figure.textContent = `Diagram ${index + 1} is shown as text. ${reason.slice(0, 200)}.`;
+      figure.textContent = `Diagram ${index + 1} is shown as text. ${why}.`;
       source.after(figure);
       problems.push(figure.textContent);
     }

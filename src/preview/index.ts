@@ -31,7 +31,9 @@ const preview = defineFeature({
       description: "Render Markdown with its maths and Mermaid: a file, the text given, or else your last reply.",
       signature: "{format: html|pdf|png, path?}",
       parameters: Type.Object({
-        format: Type.Optional(Type.Enum([...FORMATS], { type: "string", description: "Unless outputPath's extension tells" })),
+        format: Type.Optional(
+          Type.Enum([...FORMATS], { type: "string", description: "Unless outputPath's extension tells" }),
+        ),
         path: Type.Optional(Type.String({ description: "The Markdown or source file to render" })),
         markdown: Type.Optional(Type.String()),
         outputPath: Type.Optional(Type.String({ description: "A temporary file unless given" })),

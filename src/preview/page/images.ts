@@ -42,11 +42,14 @@ export async function embedImages(page: RenderedPage, places: Places): Promise<{
   const sources: string[] = [];
   for (const href of page.images) {
     try {
-      sources.push(` src="${await dataUrlOf(href)}"`);
+      sources.push(await dataUrlOf(href));
     } catch (error) {
       sources.push("");
       notes.push(`The image ${clip(href, 80)} is left out. ${errorMessage(error)}`);
     }
   }
-  return { html: page.html.replace(/<img data-image="(\d+)"/g, (_tag, index) => `<img${sources[index] ?? ""}`), notes };
+  const html = page.html.replace(/<img data-image="(\d+)" alt="([^"]*)">/g, (_tag, index, alt) =>
+    sources[index] ? `<img src="${sources[index]}" alt="${alt}">` : `<span class="problem">[${alt}]</span>`,
+  );
+  return { html, notes };
 }

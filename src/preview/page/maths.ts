@@ -6,7 +6,8 @@ import { clip, errorMessage, oneLine } from "../../kit/text.ts";
 // The bounds keep an unclosed mark from being followed to the end of the text each time.
 const BLOCK = /^ {0,3}(?:\$\$((?:(?!\$\$)[\s\S]){1,10000})\$\$|\\\[((?:(?!\\\])[\s\S]){1,10000})\\\])[ \t]*(?:\n|$)/;
 const BLOCK_START = /^(?:.+\n)+?(?= {0,3}(?:\$\$|\\\[)[ \t]*\n)/;
-const DISPLAY = /^\$\$([^$]{1,10000})\$\$/;
+/** Within a line, `\[1\]` is more often a pair of escaped brackets, so it needs a sign of TeX. */
+const DISPLAY = /^(?:\$\$([^$]{1,10000})\$\$|\\\[(?=[^\]]{0,200}(?:[=^]|\\[a-z]))([\s\S]{1,2000}?)\\\])/;
 /** No space inside the dollars and no digit after them, so that "$5 or $10" stays money. */
 const INLINE = /^(?:\$(?!\s)((?:\\.|[^\\$\n`]){1,2000})(?<!\s)\$(?!\w)|\\\(([\s\S]{1,2000}?)\\\))/;
 
@@ -36,7 +37,7 @@ export function maths(notes: string[]): MarkedExtension {
       {
         name: "inlineMaths",
         level: "inline",
-        start: (text) => /\$|\\\(/.exec(text)?.index,
+        start: (text) => /\$|\\[([]/.exec(text)?.index,
         tokenizer: (text) => tokenOf(DISPLAY.exec(text), true) ?? tokenOf(INLINE.exec(text), false),
       },
     ],

@@ -6,6 +6,7 @@ import { CODE_CSS, escapeHtml, languageOf, markdownToHtml } from "../../kit/mark
 import { packagePath } from "../../kit/paths.ts";
 import { maths } from "./maths.ts";
 import type { Palette } from "./palette.ts";
+import { githubProse } from "./prose.ts";
 
 export interface PageJob {
   title: string;
@@ -30,7 +31,7 @@ const libraryFile = (name: string): Buffer => readFileSync(createRequire(package
 export function renderPage({ title, markdown, palette, fontSize, paperSize }: PageJob): RenderedPage {
   const images: string[] = [];
   const notes: string[] = [];
-  const body = markdownToHtml(markdown, maths(notes), figures(images), anchors());
+  const body = markdownToHtml(markdown, maths(notes), figures(images), githubProse());
   const variables = Object.entries(palette.colours).map(([name, colour]) => `--${name}:${colour}`);
   const styles = [
     `:root{color-scheme:${palette.isDark ? "dark" : "light"};font-size:${fontSize}px;${variables.join(";")}}`,
@@ -62,24 +63,6 @@ function figures(images: string[]): MarkedExtension {
       code: (token) => languageOf(token) === "mermaid" && `<pre class="diagram">${escapeHtml(token.text)}</pre>\n`,
       image: ({ href, text }) =>
         !/^https?:/i.test(href) && `<img data-image="${images.push(href) - 1}" alt="${escapeHtml(text || "image")}">`,
-    },
-  };
-}
-
-/** Headings get the ids that GitHub gives them, so that a table of contents works. */
-function anchors(): MarkedExtension {
-  const uses = new Map<string, number>();
-  return {
-    renderer: {
-      heading({ depth, text, tokens }) {
-        const slug = text
-          .toLowerCase()
-          .replace(/[^\p{L}\p{N}_ -]/gu, "")
-          .replaceAll(" ", "-");
-        const earlier = uses.get(slug) ?? 0;
-        uses.set(slug, earlier + 1);
-        return `<h${depth} id="${slug}${earlier ? `-${earlier}` : ""}">${this.parser.parseInline(tokens)}</h${depth}>\n`;
-      },
     },
   };
 }

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { renderPage } from "./render.ts";
+
+const job = { title: "<Tides>", palette: { isDark: false, colours: {} }, fontSize: 16, paperSize: "A4" };
+const bodyOf = (markdown: string) => /<main>(.*)<\/main>/s.exec(renderPage({ ...job, markdown }).html)?.[1] ?? "";
+
+test.each([
+  ["$a_1 * b_2 * c$ and \\(x\\)", 2],
+  ["Text\n$$\na\n\n+ b\n$$\nmore", 1],
+  ["\\[\na\n\\]", 1],
+  ["so \\[ a = b \\] holds", 1],
+  ["- item\n  $$\n  a\n  = b\n  $$", 1],
+  ["```math\na\n```", 1],
+  ["$5 or $10, $HOME/$USER, US$ 3 and \\$x\\$", 0],
+  ["`$a$` and \\[1\\] too", 0],
+  ["$5 for `$x`", 0],
+])("%j holds %i formulas", (markdown, count) => {
+  expect(bodyOf(markdown).split("<math").length - 1).toBe(count);
+});
+
+test("TeX cannot add a link or markup", () => {
+  expect(bodyOf("$\\href{javascript:a()}{x}$ $\\text{<img src=x>}$ $\\includegraphics{a.png}$")).not.toMatch(/href=|<img/);
+});
+
+test("headings, footnotes and alerts follow GitHub", () => {
+  const body = bodyOf("# High & low\n# High & low\nNoon[^a]\n\n[^a]: *Roughly*\n\n> [!TIP]\n> Wait.");
+  expect(body).toMatch(/id="high--low".*id="high--low-1".*href="#note:a".*id="note:a".*<em>Roughly.*class="alert">TIP/s);
+});
