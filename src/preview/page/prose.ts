@@ -11,7 +11,10 @@ export function githubProse(): MarkedExtension {
   return {
     renderer: {
       heading({ depth, text, tokens }) {
-        const slug = text.toLowerCase().replace(/[^\p{L}\p{N}_ -]/gu, "").replaceAll(" ", "-");
+        const slug = text
+          .toLowerCase()
+          .replace(/[^\p{L}\p{N}_ -]/gu, "")
+          .replaceAll(" ", "-");
         const earlier = uses.get(slug) ?? 0;
         uses.set(slug, earlier + 1);
         return `<h${depth} id="${slug}${earlier ? `-${earlier}` : ""}">${this.parser.parseInline(tokens)}</h${depth}>\n`;

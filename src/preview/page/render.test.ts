@@ -19,10 +19,14 @@ test.each([
 });
 
 test("TeX cannot add a link or markup", () => {
-  expect(bodyOf("$\\href{javascript:a()}{x}$ $\\text{<img src=x>}$ $\\includegraphics{a.png}$")).not.toMatch(/href=|<img/);
+  expect(bodyOf("$\\href{javascript:a()}{x}$ $\\text{<img src=x>}$ $\\includegraphics{a.png}$")).not.toMatch(
+    /href=|<img/,
+  );
 });
 
 test("headings, footnotes and alerts follow GitHub", () => {
   const body = bodyOf("# High & low\n# High & low\nNoon[^a]\n\n[^a]: *Roughly*\n\n> [!TIP]\n> Wait.");
-  expect(body).toMatch(/id="high--low".*id="high--low-1".*href="#note:a".*id="note:a".*<em>Roughly.*class="alert">TIP/s);
+  expect(body).toMatch(
+    /id="high--low".*id="high--low-1".*href="#note:a".*id="note:a".*<em>Roughly.*class="alert">TIP/s,
+  );
 });
