@@ -5,20 +5,7 @@ import { RpcPi } from "../test/harness/rpc.ts";
 import { listen } from "../test/harness/server.ts";
 import type { Benchmark, Figure } from "./measure.ts";
 import { generatedPage } from "./reading-pages.ts";
-
-const PROBE = `
-import { monitorEventLoopDelay } from "node:perf_hooks";
-export default (pi) => {
-  const delay = monitorEventLoopDelay({ resolution: 1 });
-  pi.on("turn_start", () => void delay.enable());
-  pi.registerCommand("stall", {
-    handler: async (_args, ctx) => {
-      ctx.ui.notify(String(delay.max / 1e6));
-      delay.disable();
-      delay.reset();
-    },
-  });
-};`;
+import { STALL_PROBE } from "./stall-probe.ts";
 
 const benchmark: Benchmark = async () => {
   const lines = (page: number): { text: string }[] =>
@@ -35,7 +22,7 @@ const benchmark: Benchmark = async () => {
     const [type, body] = replies[Number(url.slice(1))]?.[1] ?? ["text/plain", ""];
     response.writeHead(200, { "content-type": type }).end(body);
   });
-  const home = await Home.create({ files: { "probe.ts": PROBE } });
+  const home = await Home.create({ files: { "probe.ts": STALL_PROBE } });
   try {
     const pi = await RpcPi.start(home, "-e", home.path("probe.ts"));
     pi.onDialog = ({ options }) => options?.[0];

@@ -13,7 +13,9 @@ import { Settings } from "../kit/settings/settings.ts";
 import { oneLine, plainText } from "../kit/text.ts";
 import { convertText, MAX_TEXT_MB } from "../web/content/convert.ts";
 import { classify } from "../web/content/kind.ts";
-import { fetchUrl } from "../web/fetch/fetch.ts";
+import { readRemote } from "../web/fetch/remote.ts";
+import { remoteRouteOf } from "../web/fetch/route.ts";
+import type { FetchSettings } from "../web/fetch/settings.ts";
 import { withScheme } from "../web/url.ts";
 
 const OPTIONS = {
@@ -50,14 +52,10 @@ export async function run(args: string[]): Promise<number> {
   // `report.pdf` could be a host name, so without a scheme only a host with a path counts as a URL.
   const isUrl =
     target.includes("://") || (!existsSync(path) && /[/:]|^www\./.test(target) && withScheme(target) !== target);
-  const request = {
-    ...values,
-    url: withScheme(target),
-    method: "GET",
-    timeoutSeconds: Number(settings.of("fetch").timeoutSeconds),
-  };
+  const request = { ...values, url: target };
+  const fetching = settings.of("fetch") as FetchSettings;
   const { headers, body } = isUrl
-    ? await fetchUrl(request, { authorize: undefined, documents })
+    ? await readRemote(remoteRouteOf(request, fetching), request, fetching, { authorize: undefined, documents })
     : await readLocal(path, values, documents);
 
   for (const name of WORTH_TELLING) {

@@ -11,7 +11,8 @@ test.each([
   ["so \\[ a = b \\] holds", 1],
   ["- item\n  $$\n  a\n  = b\n  $$", 1],
   ["```math\na\n```", 1],
-  ["$5 or $10, $HOME/$USER, US$ 3 and \\$x\\$", 0],
+  ["$5 or $10, $HOME/$USER", 0],
+  ["US$ 3 and \\$x\\$", 0],
   ["`$a$` and \\[1\\] too", 0],
   ["$5 for `$x`", 0],
 ])("%j holds %i formulas", (markdown, count) => {

@@ -18,10 +18,10 @@ export interface FetchArgs {
   frames?: string;
 }
 
-export type Route =
-  | { via: "ffmpeg"; path: string }
-  | { via: "http" | "git" | "yt-dlp"; url: string }
-  | { via: "github"; url: string; page: GithubPage };
+export type RemoteRoute =
+  { via: "http" | "git" | "yt-dlp"; url: string } | { via: "github"; url: string; page: GithubPage };
+
+export type Route = RemoteRoute | { via: "ffmpeg"; path: string };
 
 export function methodOf({ method, body }: Partial<FetchArgs>): string {
   return method?.trim().toUpperCase() || (body ? "POST" : "GET");
@@ -30,12 +30,16 @@ export function methodOf({ method, body }: Partial<FetchArgs>): string {
 /** Pure, so that the guard judges the route that is then taken. */
 export function routeOf(args: FetchArgs, settings: FetchSettings): Route {
   const typed = args.url.trim();
-  const url = withScheme(typed);
   // `clip.mp4` could be a host name, but `example.com/clip.mp4` is a URL.
-  const isLocal = !/^https?:/i.test(url) || !typed.includes("/");
+  const isLocal = !/^https?:/i.test(withScheme(typed)) || !typed.includes("/");
   if (isLocal && VIDEO_FILE.test(typed)) {
     return { via: "ffmpeg", path: typed.startsWith("file:///") ? fileURLToPath(typed) : typed };
   }
+  return remoteRouteOf(args, settings);
+}
+
+export function remoteRouteOf(args: FetchArgs, settings: FetchSettings): RemoteRoute {
+  const url = withScheme(args.url);
   if (args.clone) return { via: "git", url };
   const parsed = URL.parse(url);
   const isPlainRead =

@@ -79,7 +79,7 @@ test.skipIf(lacks("gh"))("issues, pull requests, repositories and files come thr
         },
       });
   });
-  const { pi } = await startPi({
+  const { pi, home } = await startPi({
     env: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, NO_PROXY: "127.0.0.1", GH_TOKEN: "t", GH_ENTERPRISE_TOKEN: "t" },
     settings: { fetch: { githubUrl: "http://github.localhost", githubRawUrl: "http://raw.github.localhost" } },
   });
@@ -92,6 +92,7 @@ test.skipIf(lacks("gh"))("issues, pull requests, repositories and files come thr
   expect(await fetch("")).toMatch(/^Source: gh repo view o\/r.*# Read me/s);
   expect(await fetch("/blob/main/open.ts")).toContain("export const open");
   expect(await fetch("/blob/main/private.ts")).toMatch(/^Source: gh api.*export const hidden/s);
+  expect((await home.cli(["read", "http://github.localhost/o/r/issues/1"])).stdout).toMatch(/^# Late tide/);
   expect(await fetch("/issues/9")).toMatch(/Could not resolve to an issue.*web page instead.*The web page/s);
 });
 
