@@ -1,6 +1,4 @@
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Lifetime } from "./lifetime.ts";
-import { oneLine, plainText } from "./text.ts";
 
 export interface Choice {
   id: string;
@@ -55,7 +53,8 @@ export class Approvals {
     if (withdrawn.aborted) return { status: "dismissed" };
     const ctx = this.#lifetime.ctx;
     const screens = [...this.#screens];
-    if (ctx?.hasUI) screens.push((asked, signal) => askInPi(ctx, asked, signal));
+    if (ctx?.hasUI)
+      screens.push(async (asked, signal) => (await import("./approval-dialog.ts")).askInPi(ctx, asked, signal));
     if (screens.length === 0) return { status: "no-ui" };
     const answered = new AbortController();
     const signal = AbortSignal.any([withdrawn, answered.signal]);
@@ -72,14 +71,4 @@ function dismissedOn(signal: AbortSignal): Promise<Answer> {
     if (signal.aborted) resolve({ status: "dismissed" });
     signal.addEventListener("abort", () => resolve({ status: "dismissed" }), { once: true });
   });
-}
-
-async function askInPi(ctx: ExtensionContext, question: Question, signal: AbortSignal): Promise<Answer> {
-  const heading = [oneLine(`${question.asker}: ${question.title}`), plainText(question.body ?? "")].join("\n").trim();
-  const labels = question.choices.map((choice) => oneLine(choice.label));
-  const picked = await ctx.ui.select(heading, labels, { signal });
-  const choice = picked === undefined ? undefined : question.choices[labels.indexOf(picked)];
-  if (!choice) return { status: "dismissed" };
-  const text = choice.textPrompt ? await ctx.ui.input(choice.textPrompt, undefined, { signal }) : undefined;
-  return { status: "answered", choice: choice.id, text };
 }
