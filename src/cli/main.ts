@@ -19,6 +19,14 @@ const subcommands = new Map<string, Subcommand>([
     },
   ],
   [
+    "check",
+    {
+      usage: "[--perm MODE] [--net POLICY] [--json] [COMMAND]",
+      summary: "Explain the guard's decision on a command, without running it",
+      load: () => import("./check.ts"),
+    },
+  ],
+  [
     "doctor",
     { usage: "[--json]", summary: "Check the installation; exits 1 on an ERROR", load: () => import("./doctor.ts") },
   ],
