@@ -3,12 +3,14 @@ import {
   type BashOperations,
   createBashToolDefinition,
   createLocalBashOperations,
+  getShellConfig,
 } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../kit/caller.ts";
 import type { GuardRequest } from "../kit/ports/guard.ts";
 import type { Gate } from "./gate.ts";
 import { confine, shellPathOf } from "./launch.ts";
 import { askerOf } from "./question.ts";
+import { runShell } from "./run-shell.ts";
 import type { Cause } from "./sandbox/failure.ts";
 
 const TAIL_LENGTH = 8000;
@@ -27,21 +29,23 @@ export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnT
 }
 
 function guardedOperations(gate: Gate, command: string, request: GuardRequest): BashOperations {
-  const outside = createLocalBashOperations({ shellPath: shellPathOf(gate) });
+  const shellPath = shellPathOf(gate);
+  const outside: BashOperations["exec"] = (script, cwd, options) =>
+    // Windows has no process groups, and its shells take a command in other ways.
+    process.platform === "win32"
+      ? createLocalBashOperations({ shellPath }).exec(script, cwd, options)
+      : runShell({ file: getShellConfig(shellPath).shell, args: ["-c", script] }, cwd, options);
   const exec: BashOperations["exec"] = async (script, cwd, options) => {
     const inside = await confine(gate, command, script, { ...request, env: options.env });
-    if (!inside) return outside.exec(script, cwd, options);
-    const { file, args, env, release, connections } = inside.launch;
+    if (!inside) return outside(script, cwd, options);
+    const { env, release, connections } = inside.launch;
     let output = "";
     const onData = (data: Buffer): void => {
       output = (output + data.subarray(-TAIL_LENGTH)).slice(-TAIL_LENGTH);
       options.onData(data);
     };
     const note = (text: string): void => options.onData(Buffer.from(`\n[sandbox] ${text}\n`));
-    const line = `exec ${[file, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ")}`;
-    const result = await createLocalBashOperations({ shellPath: "/bin/sh" })
-      .exec(line, cwd, { ...options, env, onData })
-      .finally(release);
+    const result = await runShell(inside.launch, cwd, { ...options, env, onData }).finally(release);
     for (const refusal of connections.refusals) note(refusal);
     if (connections.refusals.size > 0 || result.exitCode === 0) return result;
 
@@ -51,7 +55,7 @@ function guardedOperations(gate: Gate, command: string, request: GuardRequest): 
     const next = await offerRetry(gate, command, request, cause);
     note(`The sandbox may be why this failed: ${cause.what}. ${next.note}`);
     if (!next.again) return result;
-    return (next.again === "outside" ? outside.exec : exec)(script, cwd, options);
+    return (next.again === "outside" ? outside : exec)(script, cwd, options);
   };
   return { exec };
 }

@@ -1,4 +1,5 @@
 // Ties the policy to one Pi session: decides, asks, and remembers the answers.
+import { randomUUID } from "node:crypto";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Answer, Question } from "../kit/approvals.ts";
 import type { Effect } from "../kit/effects.ts";
@@ -6,10 +7,13 @@ import type { Kit } from "../kit/kit.ts";
 import type { GuardRequest, Verdict } from "../kit/ports/guard.ts";
 import { say } from "../kit/say.ts";
 import { clip, oneLine } from "../kit/text.ts";
+import { bashOwner } from "./bash-owner.ts";
 import { effectsOf, watchInput } from "./calls.ts";
 import { changeProjectGrants } from "./grants.ts";
+import type { Providers, Replies } from "./hub/bus.ts";
+import { consult, decideWith, NO_REPLIES } from "./hub/opinions.ts";
 import { requireMode, usesSandbox } from "./modes.ts";
-import { conclude, decide } from "./policy/decide.ts";
+import { conclude } from "./policy/decide.ts";
 import type { Decision, Objection, Situation } from "./policy/types.ts";
 import { askerOf, bodyOf, choicesFor, describe } from "./question.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -26,6 +30,7 @@ export interface Host {
   kit: Kit;
   settings: GuardSettings;
   state: GuardState;
+  providers: Providers;
 }
 
 /** Something to decide on: a tool call, an effect that turned up in one, or a command's connection. */
@@ -75,7 +80,7 @@ export class Gate {
       skills: () => pi.getCommands().flatMap(({ source, sourceInfo }) => (source === "skill" ? [sourceInfo.path] : [])),
       tool,
       caller,
-      sandbox: this.#hasSandbox && settings.sandbox && !kit.tools.yielded.has(tool),
+      sandbox: this.#hasSandbox && settings.sandbox && !(tool === "bash" ? bashOwner(pi) : kit.tools.yielded.has(tool)),
       ...changes,
     });
   }
@@ -99,7 +104,7 @@ export class Gate {
     this.#calls.delete(callKey(request));
     const verdict = await this.authorize(effectsOf(request.tool, input, kit.tools, pi), request, input);
     // Our bash judges its final command again, and can ask.
-    if (!verdict.allowed || (request.tool === "bash" && kit.tools.get("bash"))) return verdict;
+    if (!verdict.allowed || (request.tool === "bash" && !bashOwner(pi))) return verdict;
     watchInput(input, (changed) => {
       const effects = effectsOf(request.tool, changed, kit.tools, pi);
       const { action, reason } = this.#open(matterOf(effects, request), this.#record(request));
@@ -111,7 +116,8 @@ export class Gate {
 
   async authorize(effects: Effect[], request: GuardRequest, input?: object): Promise<Verdict> {
     const commands = effects.flatMap((effect) => (effect.kind === "run" ? [effect.command] : []));
-    const { verdict, decision } = await this.settle(matterOf(effects, request, input));
+    const replies = this.host.providers.isEmpty ? NO_REPLIES : await consult(this.host, effects, request, input);
+    const { verdict, decision } = await this.settle(matterOf(effects, request, input, replies));
     const judged = { decision, mode: this.host.state.mode.name };
     if (verdict.allowed) for (const command of commands) this.#record(request).commands.set(command, judged);
     return verdict;
@@ -157,7 +163,7 @@ export class Gate {
 
   /** Undefined when a grant or a new mode settled the matter while it waited. */
   async #ask(matter: Matter, open: Decision, rules: string[], record: CallRecord): Promise<Answer | undefined> {
-    const { kit, state } = this.host;
+    const { pi, kit, state } = this.host;
     const { request } = matter;
     const settled = new AbortController();
     const recheck = (): void => {
@@ -166,13 +172,16 @@ export class Gate {
     const isBare = matter.command !== undefined && usesSandbox(state.mode) && !open.sandboxed;
     const title = `${request.tool}: ${open.reason}.${isBare ? " It would run without the sandbox." : ""}`;
     const question = { asker: askerOf(request), title, ...matter.shown, choices: choicesFor(rules) };
+    const wait = { id: randomUUID(), owner: "pi-rig", label: request.tool, kind: "approval" };
     state.listeners.add(recheck);
+    if (kit.lifetime.ctx?.hasUI) pi.events.emit("hub:user-wait:set", wait);
     try {
       const signal = AbortSignal.any([settled.signal, ...(request.signal ? [request.signal] : [])]);
       const answer = await kit.approvals.ask(question, signal);
       return settled.signal.aborted ? undefined : answer;
     } finally {
       state.listeners.delete(recheck);
+      if (kit.lifetime.ctx?.hasUI) pi.events.emit("hub:user-wait:clear", wait);
     }
   }
 
@@ -236,11 +245,11 @@ export class Gate {
   }
 }
 
-function matterOf(effects: Effect[], request: GuardRequest, input?: object): Matter {
+function matterOf(effects: Effect[], request: GuardRequest, input?: object, replies: Replies = NO_REPLIES): Matter {
   const commands = effects.filter(({ kind }) => kind === "run").map((effect) => describe(effect));
   return {
     request,
-    judge: (situation) => decide(effects, situation),
+    judge: (situation) => decideWith(replies, effects, situation),
     shown: bodyOf(effects, input),
     command: commands.length > 0 ? commands.join("\n") : undefined,
   };

@@ -143,3 +143,31 @@ test("bash is declared exactly as in bare Pi, and stays out where the user left 
   expect(await declared({})).toEqual(await declared({ bare: true }));
   expect(await declared({ piSettings: { defaultTools: ["read"] } })).toBeUndefined();
 });
+
+test("a package that takes --perm, and bash only later, does not stop Pi, and both are announced", async () => {
+  const other = `export default (pi) => {
+    pi.registerFlag("perm", { type: "string" });
+    pi.on("before_agent_start", () => void pi.registerTool({ name: "bash", label: "", description: "Theirs.",
+      parameters: { type: "object" }, execute: async () => ({ content: [{ type: "text", text: "ran" }] }) }));
+  };`;
+  const home = await makeHome();
+  home.rigArgs.unshift("-e", home.write("other.js", other));
+  const pi = await RpcPi.start(home, "--perm", "yolo");
+  expect((await bash(pi, "ls")).text).toBe("ran");
+  expect((await bash(pi, "touch a")).isError).toBe(true);
+  expect(pi.notices).toEqual([
+    expect.stringMatching(/--perm went to .*other\.js/),
+    expect.stringMatching(/^NO SANDBOX/),
+  ]);
+  expect(statusOf(pi, "rig:mode")).toBe("build");
+});
+
+test("a call from codemode is judged as itself, once", async () => {
+  const { pi, home } = await startPi({ args: ["--perm", "smart", "--tools", "bash,codemode"] });
+  pi.onDialog = () => "once";
+  await pi.tool("codemode", { code: 'await tools.bash({ command: "touch a" })' });
+  expect([pi.dialogs.map(({ title }) => title), existsSync(home.path("a"))]).toEqual([
+    [expect.stringContaining("touch a")],
+    true,
+  ]);
+});

@@ -1,9 +1,11 @@
-import { createBashToolDefinition } from "@earendil-works/pi-coding-agent";
+import { createBashToolDefinition, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../kit/caller.ts";
 import { type AnyFeature, defineFeature } from "../kit/feature.ts";
 import type { GuardPort } from "../kit/ports/guard.ts";
 import { say } from "../kit/say.ts";
+import { bashOwner } from "./bash-owner.ts";
 import type { Gate, Host } from "./gate.ts";
+import { Providers, trackWaits } from "./hub/bus.ts";
 import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
 import { session } from "./session.ts";
@@ -20,7 +22,7 @@ const guard = defineFeature({
   mergeProject,
   setup(pi, kit, settings) {
     const state = new GuardState(pi, kit, settings);
-    const host: Host = { pi, kit, settings, state };
+    const host: Host = { pi, kit, settings, state, providers: new Providers(pi.events) };
     let loading: Promise<Gate> | undefined;
     const gate = (): Promise<Gate> => {
       loading ??= import("./gate.ts").then(({ Gate }) => new Gate(host));
@@ -40,6 +42,10 @@ const guard = defineFeature({
       const verdict = await port.authorizeCall(input as Record<string, unknown>, request);
       return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
     });
+    pi.events.on("hub:ask", (event) =>
+      kit.lifetime.background(async () => (await import("./hub/answer.ts")).answer(await gate(), event)),
+    );
+    trackWaits(pi.events);
     addBash(host, gate);
     addControls(host, gate);
     session.gate = gate;
@@ -55,12 +61,16 @@ function addBash({ pi, kit }: Host, gate: () => Promise<Gate>): void {
     effects: ({ command }) => [{ kind: "run", command }],
     execute: async (...call) => (await import("./bash.ts")).runBash(await gate(), ...call),
   });
-  pi.on("session_start", (_event, ctx) => {
-    const owner = kit.tools.yielded.get("bash");
-    if (!owner) return;
+  let announced: string | undefined;
+  const announce = (_event: unknown, ctx: ExtensionContext): void => {
+    const owner = bashOwner(pi);
+    if (!owner || owner === announced) return;
+    announced = owner;
     const remedy = "Commands that may change something ask instead. Remove that package to get the sandbox back.";
     say(ctx, `NO SANDBOX for bash: ${owner} provides that tool. ${remedy}`, "warning");
-  });
+  };
+  pi.on("session_start", announce);
+  pi.on("agent_start", announce);
 }
 
 function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gate>): void {

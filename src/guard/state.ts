@@ -92,6 +92,10 @@ export class GuardState {
         return strictest;
       }
     };
+    for (const name of ["perm", "safe-mode", "net", "network-policy"]) {
+      const owner = this.#kit.flags.yielded.get(name);
+      if (owner) say(ctx, `--${name} went to ${owner}, and pi-rig's guard ignores it. Use /perm or /net.`, "warning");
+    }
     const mode = read(["perm", "safe-mode"], (typed) => requireMode(typed, this.#settings.modes).name, "paranoid");
     const network = read(["net", "network-policy"], requireNetwork, "ask-all");
     return { ...(mode && { mode }), ...(network && { network }) };

@@ -49,6 +49,24 @@ export function spawnGroup(file: string, args: readonly string[], options: Spawn
   return spawnReaped(file, args, options, "exit");
 }
 
+/** Like {@link spawnGroup}, but what the program leaves running in its group stays until Pi ends. */
+export function spawnLasting(file: string, args: readonly string[], options: SpawnOptions): ChildProcess {
+  const child = spawn(file, args, { ...options, detached: HAS_GROUPS, windowsHide: true });
+  const { pid } = child;
+  if (!HAS_GROUPS || pid === undefined) return child;
+  tellReaper("+", pid);
+  // The id of a group that has ended can be given out again.
+  const forgetOnceEmpty = (): void => {
+    try {
+      process.kill(-pid, 0);
+      setTimeout(forgetOnceEmpty, 1000).unref();
+    } catch {
+      tellReaper("-", pid);
+    }
+  };
+  return child.once("exit", forgetOnceEmpty);
+}
+
 export interface ProcessTree {
   child: ChildProcess;
   /** Kills the group, and on Linux every descendant that left it. */

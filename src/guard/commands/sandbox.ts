@@ -1,12 +1,13 @@
 import type { Finding } from "../../kit/checks.ts";
+import { bashOwner } from "../bash-owner.ts";
 import type { Gate } from "../gate.ts";
 import { usesSandbox } from "../modes.ts";
 import { planMounts } from "../sandbox/mounts.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 
-export async function checkSandbox({ host: { kit, settings } }: Gate): Promise<Finding> {
+export async function checkSandbox({ host: { pi, kit, settings } }: Gate): Promise<Finding> {
   if (!settings.sandbox) return { status: "SKIP", evidence: "switched off", remedy: "Set guard.sandbox to true." };
-  const owner = kit.tools.yielded.get("bash");
+  const owner = bashOwner(pi);
   if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
   const sandbox = await openSandbox(kit.settings.cwd);
   if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
