@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lacks, makeHome, serve, startPi, Terminal, until } from "../../test/harness/index.ts";
+import { call, lacks, makeHome, serve, startPi, Terminal, until } from "../../test/harness/index.ts";
 import { capture } from "./chromium/capture.ts";
 import { findChromium } from "./chromium/find.ts";
 import { defaults } from "./settings.ts";
@@ -132,7 +132,8 @@ test("a browser that fails to start is reported in its own words", async () => {
 
 test.skipIf(lacks("tmux"))("/preview pages through a file with its maths and diagrams, under tmux", async () => {
   const long = Array.from({ length: 250 }, (_, line) => `tide_${line} = ${line}`).join("\n");
-  const terminal = await Terminal.start(await makeHome({ files: { ...files, "long.py": long } }));
+  const home = await makeHome({ files: { ...files, "long.py": long }, settings: { guard: { ask: ["read:long.py"] } } });
+  const terminal = await Terminal.start(home);
   await terminal.submit("/preview docs/my report.md");
   expect(await terminal.waitFor(/│ Dover +│/)).toContain("∑");
   terminal.press("End");
@@ -142,6 +143,13 @@ test.skipIf(lacks("tmux"))("/preview pages through a file with its maths and dia
   terminal.resize(100, 30);
   terminal.press("q");
   await terminal.waitForGone("esc close");
+
+  // A question closes the pager, and takes the keys.
+  home.model.script(() => terminal.waitFor("1-26 of 253").then(() => call("read", { path: "long.py" })), "Finished.");
+  await terminal.submit("Read it.");
+  await until(() => home.model.requests.length > 0);
   await terminal.submit("/preview long.py");
-  await terminal.waitFor("1-26 of 253");
+  expect(await terminal.waitFor("asks about")).not.toContain("1-26 of 253");
+  terminal.press("Enter");
+  await terminal.waitFor("Finished.");
 });

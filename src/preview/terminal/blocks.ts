@@ -5,11 +5,11 @@ import { codeBlock } from "../../kit/markdown.ts";
 /** About as much as is laid out in a few milliseconds. */
 const PIECE_CHARS = 4000;
 const CODE_LINES = 100;
+const DEFINITION = /^\[[^\]^\n]+\]: +\S+$/gm;
 
 /** The lines of a document, a piece at a time, so that the caller can keep the screen alive. */
 export async function* layOut(markdown: string, width: number, theme: Theme): AsyncGenerator<readonly string[]> {
-  const tokens = new Marked().lexer(markdown);
-  const definitions = tokens.flatMap(({ type, raw }) => (type === "def" ? [raw.trim()] : [])).join("\n");
+  const definitions = [...new Set(markdown.match(DEFINITION))].join("\n");
   const draw = (text: string): readonly string[] => new Markdown(text, 0, 0, getMarkdownTheme()).render(width);
   let prose = "";
   function* flush(): Generator<readonly string[]> {
@@ -17,7 +17,7 @@ export async function* layOut(markdown: string, width: number, theme: Theme): As
       yield [...draw(`${prose.trimEnd()}\n\n${definitions}`.trimEnd()).filter(withoutTrailingBlanks), ""];
     prose = "";
   }
-  for (const token of tokens) {
+  for (const token of blocksOf(markdown)) {
     const isOwnPiece = token.type === "code" && (isDiagram(token) || token.raw.length > PIECE_CHARS);
     if (isOwnPiece || (prose.length > PIECE_CHARS && prose.endsWith("\n\n"))) yield* flush();
     if (!isOwnPiece) {
@@ -36,6 +36,22 @@ export async function* layOut(markdown: string, width: number, theme: Theme): As
     yield [...(art?.lines ?? []), ""];
   }
   yield* flush();
+}
+
+/** Lexes a few pieces at a time. The block in which a slice ends may be cut short, so it starts the next. */
+function* blocksOf(markdown: string): Generator<Token> {
+  const { Lexer } = new Marked();
+  let size = 4 * PIECE_CHARS;
+  for (let start = 0; start < markdown.length; ) {
+    const slice = markdown.slice(start, start + size);
+    const tokens = new Lexer().blockTokens(slice, []);
+    if (start + size >= markdown.length) return yield* tokens;
+    const cut = tokens.findLastIndex(({ type }) => type !== "space");
+    const used = cut > 0 ? slice.lastIndexOf(tokens[cut]?.raw ?? "") : 0;
+    if (used > 0) yield* tokens.slice(0, cut);
+    start += Math.max(0, used);
+    size = used > 0 ? 4 * PIECE_CHARS : size * 2;
+  }
 }
 
 function withoutTrailingBlanks(_line: string, index: number, lines: readonly string[]): boolean {

@@ -25,6 +25,7 @@ class Pager implements Component {
   /** Fills in the background. Replacing it stops that work. */
   #lines: string[] = [];
   #width = 0;
+  #isFocused = false;
   /** May lie past the end: it then follows the lines as they arrive. */
   #top = 0;
 
@@ -33,6 +34,16 @@ class Pager implements Component {
     this.#tui = tui;
     this.#theme = theme;
     this.#close = close;
+  }
+
+  get focused(): boolean {
+    return this.#isFocused;
+  }
+
+  /** A question that takes the keys must not stay hidden behind the pager, where Enter would answer it unseen. */
+  set focused(isFocused: boolean) {
+    if (this.#isFocused && !isFocused) queueMicrotask(this.#close);
+    this.#isFocused = isFocused;
   }
 
   invalidate(): void {

@@ -1,0 +1,24 @@
+import { stripVTControlCharacters } from "node:util";
+import { initTheme, type Theme } from "@earendil-works/pi-coding-agent";
+import { expect, test } from "vitest";
+import { layOut } from "./blocks.ts";
+
+test("a long document is laid out in pieces, with every line once and in order", async () => {
+  initTheme("dark");
+  let count = 0;
+  const lines = (length: number, prefix: string) => Array.from({ length }, () => `${prefix}n${count++}`).join("\n");
+  const section = (size: number) => [
+    lines(1, "## "),
+    lines(size, "- "),
+    `~~~\n${lines(size * 30, "\n")}\n~~~`,
+    lines(size, "> "),
+    "[site][r]",
+  ];
+  const markdown = [...[1, 40, 3, 150, 7, 60].flatMap(section), "[r]: https://a.test/"].join("\n\n");
+  const pieces = await Array.fromAsync(layOut(markdown, 80, {} as Theme));
+  const text = stripVTControlCharacters(pieces.flat().join("\n"));
+  expect(text.match(/\bn\d+/g)).toEqual(markdown.match(/\bn\d+/g));
+  expect(text.match(/```/g)).toHaveLength(12);
+  expect(text).not.toContain("[r]");
+  expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(1000);
+});
