@@ -122,6 +122,7 @@ test("a project tightens at once and loosens only with consent; broken settings 
   home.write(join(home.agentDir, "rig.json"), '{ "guard": { "deny": ["rm *"] } }');
   const broken = await RpcPi.start(home, "--perm", "yolo");
   expect((await broken.tool("read", { path: "a.txt" })).isError).toBe(true);
+  expect(await broken.command("/rig doctor")).toMatch(/ERROR +guard/);
   expect(broken.dialogs[0].title).toContain("until the guard's settings are fixed");
 });
 

@@ -90,10 +90,10 @@ function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gat
     description: "Show the state of the sandbox",
     run: async (_args, ctx) => say(ctx, await (await import("./commands/sandbox.ts")).describeSandbox(await gate())),
   });
-  kit.checks.push({
-    id: "sandbox",
-    run: async () => (await import("./commands/sandbox.ts")).checkSandbox(await gate()),
-  });
+  kit.checks.push(
+    { id: "guard", run: async () => (await import("./commands/checks.ts")).checkPolicy(await gate()) },
+    { id: "sandbox", run: async () => (await import("./commands/checks.ts")).checkSandbox(await gate()) },
+  );
   kit.addCommand("net", {
     description: "Choose the network policy, or allow a host",
     subcommands: [...NETWORK_SETTINGS, "allow", "status"],

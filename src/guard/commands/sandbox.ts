@@ -1,18 +1,7 @@
-import type { Finding } from "../../kit/checks.ts";
-import { bashOwner } from "../bash-owner.ts";
 import type { Gate } from "../gate.ts";
 import { usesSandbox } from "../modes.ts";
 import { planMounts } from "../sandbox/mounts.ts";
-import { openSandbox } from "../sandbox/sandbox.ts";
-
-export async function checkSandbox({ host: { pi, kit, settings } }: Gate): Promise<Finding> {
-  if (!settings.sandbox) return { status: "SKIP", evidence: "switched off", remedy: "Set guard.sandbox to true." };
-  const owner = bashOwner(pi);
-  if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
-  const sandbox = await openSandbox(kit.settings.cwd);
-  if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
-  return { status: "PASS", evidence: "a trial command ran in bubblewrap" };
-}
+import { checkSandbox } from "./checks.ts";
 
 export async function describeSandbox(gate: Gate): Promise<string> {
   const { kit, state } = gate.host;

@@ -103,6 +103,21 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect([await fromOutside(), existsSync(home.path(".pi"))]).toEqual(["", false]);
   });
 
+  test("a server started by proc is reached from bash and from outside, and reads its input", async () => {
+    const server = `let word = ""; process.stdin.on("data", (data) => console.log("heard", word = String(data).trim()));
+      const s = require("http").createServer((q, r) => r.end(word)).listen(0, "127.0.0.1",
+        () => require("fs").writeFileSync("port", String(s.address().port)))`;
+    const { pi, home } = await startPi({ files: { "server.cjs": server } });
+    await pi.tool("proc", { action: "run", name: "web", command: "node server.cjs" });
+    const url = `http://127.0.0.1:${await until(() => existsSync(home.path("port")) && home.read("port"))}`;
+    await pi.tool("proc", { action: "write", name: "web", input: "tide" });
+    await pi.send({ type: "new_session" });
+    expect(await say(pi, `curl -s ${url}`)).toBe("tide");
+    expect(await until(async () => (await fetch(url).catch(() => undefined))?.text())).toBe("tide");
+    expect(await pi.command("/sandbox")).toContain(`Serving:  ${new URL(url).port}`);
+    expect(pi.dialogs).toEqual([]);
+  });
+
   test("a new host asks once for each command, through the user's proxy, and deny-all leaves none", async () => {
     const asked = [];
     const upstream = await serve((request, response) => response.end(`got ${asked.push(request.url)} `));

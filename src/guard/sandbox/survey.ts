@@ -1,11 +1,13 @@
 // Finds what the sandbox must treat specially.
-import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "../../kit/processes.ts";
 import { attempt } from "../policy/files.ts";
 
 const MAX_FOLDERS = 500;
 const MAX_ENTRIES = 10_000;
+/** On the coarsest file systems, two changes this close have the same time. */
+const CLOCK_TICK_MS = 2000;
 const GENERATED = /^(node_modules|\.git|\.?venv|__pycache__|target|dist|\.next|\.cache)$/;
 
 /** Relative to the home folder, by the program that uses them. */
@@ -27,6 +29,7 @@ const CACHES: Record<string, string[]> = {
   dart: [".pub-cache"],
 };
 
+const listings = new Map<string, { ctimeMs: number; entries: Dirent[] }>();
 let caches: string[] | undefined;
 
 /** An installed program's caches are created now, since they cannot be from inside. */
@@ -45,7 +48,7 @@ export function findInTree(root: string, matters: (name: string, path: string) =
   const folders = [root];
   let seen = 0;
   for (const folder of folders) {
-    const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+    const entries = attempt(() => entriesOf(folder)) ?? [];
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
       if (matters(entry.name, path)) found.push(path);
@@ -55,6 +58,16 @@ export function findInTree(root: string, matters: (name: string, path: string) =
     if (seen > MAX_ENTRIES) break;
   }
   return found;
+}
+
+function entriesOf(folder: string): Dirent[] {
+  const { ctimeMs } = statSync(folder);
+  const known = listings.get(folder);
+  if (known?.ctimeMs === ctimeMs) return known.entries;
+  const entries = readdirSync(folder, { withFileTypes: true });
+  if (listings.size > 4 * MAX_FOLDERS) listings.clear();
+  if (Date.now() - ctimeMs > CLOCK_TICK_MS) listings.set(folder, { ctimeMs, entries });
+  return entries;
 }
 
 /** Sockets of programs outside, such as tmux or an SSH agent. A read-only mount does not stop a connection. */

@@ -1,5 +1,5 @@
 // Turns a command line into the simple commands that it runs and the paths that they touch.
-import { basename, isAbsolute, resolve } from "node:path";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
 import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode, TestExpression, Word } from "unbash";
 import { parse } from "unbash";
 import { behaviourOf, systemName } from "./programs.ts";
@@ -194,9 +194,16 @@ class Walker {
       if (name === "command" || name === "builtin") run();
       else this.#apart(run);
     }
-    if (text === "pwd" && this.#scope.folders?.length === 1) return literal(this.#scope.folders.join());
+    const here = this.#scope.folders?.length === 1 ? this.#scope.folders[0] : undefined;
+    if (here && text === "pwd") return literal(here);
+    if (here && text === "git rev-parse --show-toplevel") return this.#repositoryAround(this.#world.files.real(here));
     const passesNames = input?.kind === "listed" && KEEPS_LINES.test(text);
     return behaviour.prints || passesNames ? { text: "{}", kind: "listed" } : undefined;
+  }
+
+  #repositoryAround(folder: string): Arg | undefined {
+    if (this.#world.files.kind(`${folder}/.git`)) return literal(folder);
+    return dirname(folder) === folder ? undefined : this.#repositoryAround(dirname(folder));
   }
 
   /** Follows the builtins that change the shell's own state. */

@@ -34,10 +34,10 @@ export function sed(args: Arg[]): Behaviour {
 export function awk(args: Arg[]): Behaviour {
   const options = parseOptions(args, "-F -v", { stopAtOperand: true });
   const [script, ...files] = options.operands;
-  // `>` compares before the first print, and may redirect after it.
+  // Before the first print, `>` compares and `|` is part of a pattern. After it, they may redirect.
   const source = script?.text.replaceAll("||", "") ?? "";
   const afterPrint = source.slice(Math.max(0, source.indexOf("print")));
-  const reaches = /system|getline|ARGV|SYMTAB|[|@]|\\\n/.test(source) || (/print/.test(source) && />/.test(afterPrint));
+  const reaches = /system|getline|ARGV|SYMTAB|@|\\\n/.test(source) || (/print/.test(source) && /[>|]/.test(afterPrint));
   const isPlain =
     script?.kind === "literal" &&
     !reaches &&

@@ -29,6 +29,8 @@ function onlyReads(subcommand: string, args: Arg[]): boolean {
       return onlyLists(options);
     case "tag":
       return onlyLists(options, /^-[n\d]$/);
+    case "clean":
+      return options.flags.every(({ name }) => /^(-[ndxXf]|--dry-run)$/.test(name)) && !riskOf(subcommand, args);
     case "remote":
       return action === "" || action === "get-url";
     case "stash":
@@ -65,7 +67,7 @@ function riskOf(subcommand: string, args: Arg[]): Risk | undefined {
     case "reset":
       return destroys(options.find("--hard --merge"));
     case "clean":
-      return destroys(!options.find("-n --dry-run"));
+      return destroys(!options.find("-n --dry-run") || options.find("--no-dry-run"));
     case "restore":
       return destroys(!options.find("-S --staged") || options.find("-W --worktree"));
     case "checkout": {

@@ -1,0 +1,27 @@
+import type { Finding } from "../../kit/checks.ts";
+import { oneLine } from "../../kit/text.ts";
+import { bashOwner } from "../bash-owner.ts";
+import type { Gate } from "../gate.ts";
+import { findMode } from "../modes.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
+
+export function checkPolicy(gate: Gate): Finding {
+  const { kit, settings, state } = gate.host;
+  const { problem } = gate.situation({ tool: "bash", caller: { cwd: kit.settings.cwd } });
+  if (problem) return { status: "ERROR", evidence: problem, remedy: "Correct it. Until then, everything asks." };
+  const unknown = [settings.mode, ...settings.cycle].find((name) => !findMode(name, settings.modes));
+  if (unknown) {
+    const remedy = "Correct guard.mode or guard.cycle; /perm lists the modes.";
+    return { status: "ERROR", evidence: `"${oneLine(unknown)}" is not a mode`, remedy };
+  }
+  return { status: "PASS", evidence: `${state.mode.name} mode, network ${state.network}` };
+}
+
+export async function checkSandbox({ host: { pi, kit, settings } }: Gate): Promise<Finding> {
+  if (!settings.sandbox) return { status: "SKIP", evidence: "switched off", remedy: "Set guard.sandbox to true." };
+  const owner = bashOwner(pi);
+  if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
+  const sandbox = await openSandbox(kit.settings.cwd);
+  if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
+  return { status: "PASS", evidence: "a trial command ran in bubblewrap" };
+}
