@@ -2,6 +2,7 @@ import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 import type { ProcessesPort } from "./processes.ts";
+import type { SkillsPort } from "./skills.ts";
 
 /** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
 export interface Ports {
@@ -9,4 +10,5 @@ export interface Ports {
   guard?: GuardPort;
   agents?: AgentsPort;
   processes?: ProcessesPort;
+  skills?: SkillsPort;
 }

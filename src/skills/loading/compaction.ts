@@ -1,0 +1,42 @@
+// Pi's summary leaves only a paraphrase of a skill, so the ones in use come back whole.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { readPrompt } from "../../kit/paths.ts";
+import { messageAppender } from "../../kit/pi-internals/append-message.ts";
+import { findWhole, inContext, onBranch, withPlaces, wrap } from "./blocks.ts";
+import type { Loader } from "./loader.ts";
+import { fillPlaceholders } from "./placeholders.ts";
+
+const MESSAGE_TYPE = "rig:skill";
+/** Shares of the window. Without them, what comes back could bring on the next compaction. */
+const ACTIVE_SHARE = 0.25;
+const TOTAL_SHARE = 0.05;
+
+export async function restoreSkills(loader: Loader, ctx: ExtensionContext): Promise<void> {
+  const [present, earlier] = [inContext(ctx), onBranch(ctx).reverse()];
+  const windowChars = (ctx.model?.contextWindow ?? 0) * 4;
+  const blocks: string[] = [];
+  const leftOut: string[] = [];
+  let size = 0;
+  for (const [position, skill] of loader.loaded(ctx).entries()) {
+    if (present.some((text) => findWhole(skill, text) !== undefined)) continue;
+    // As first delivered, so that its commands do not run again.
+    const inner =
+      earlier.map((text) => findWhole(skill, text)).find(Boolean) ??
+      withPlaces(skill, await fillPlaceholders(loader.host, skill, false, ctx), ctx);
+    if (size + inner.length > windowChars * (position === 0 ? ACTIVE_SHARE : TOTAL_SHARE)) leftOut.push(skill.name);
+    else {
+      blocks.push(wrap(skill, inner, "compaction"));
+      if (position > 0) size += inner.length;
+    }
+  }
+  const content = [
+    ...(blocks.length > 0 ? [readPrompt("skills/restored"), ...blocks] : []),
+    ...(leftOut.length > 0 ? [readPrompt("skills/left-out", { names: leftOut.join(", ") })] : []),
+  ].join("\n");
+  if (!content) return;
+  const details = { version: 1 };
+  const append = ctx.isIdle() ? undefined : messageAppender(ctx);
+  if (append) append(MESSAGE_TYPE, content, false, details);
+  else
+    loader.host.pi.sendMessage({ customType: MESSAGE_TYPE, content, display: false, details }, { triggerTurn: false });
+}

@@ -1,0 +1,77 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { textResult } from "../../kit/output.ts";
+import type { MadeSkill } from "../../kit/ports/skills.ts";
+import { say } from "../../kit/say.ts";
+import { textOf } from "../../kit/text.ts";
+import { completeSkills } from "./completion.ts";
+import type { Loader } from "./loader.ts";
+
+export const skills = defineFeature({
+  id: "skills",
+  summary: "/skill: anywhere, skill paths, globs and a library of procedures; /skills",
+  defaults: { library: true, trustedFolders: [] },
+  schema: () => ({
+    library: Type.Boolean({ description: "Offer the rig's own skills." }),
+    trustedFolders: Type.Array(Type.String(), {
+      description: "More folders whose skills may run shell placeholders, through the guard.",
+    }),
+  }),
+  safeInProject: (key) => key === "library",
+  setup(pi, kit, settings) {
+    const isOwnOffered = !process.argv.some((arg) => arg === "--no-skills" || arg === "-ns");
+    const made: MadeSkill[] = [];
+    let loading: Promise<Loader> | undefined;
+    const load = (): Promise<Loader> => {
+      loading ??= import("./loader.ts").then(({ Loader }) => new Loader({ pi, kit, settings, made, isOwnOffered }));
+      return loading;
+    };
+    const followBranch = async (_event: unknown, ctx: ExtensionContext): Promise<void> => {
+      process.env.PI_WORKSPACE = ctx.cwd;
+      delete process.env.PI_SKILL_DIR;
+      if (ctx.sessionManager.getBranch().some(({ type }) => type === "message")) (await load()).followBranch(ctx);
+    };
+
+    pi.on("session_start", async (event, ctx) => {
+      if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider((base) => completeSkills(base, load));
+      await followBranch(event, ctx);
+    });
+    pi.on("session_tree", followBranch);
+    // Not `input`: here a queued prompt is about to join the context, and templates are expanded.
+    pi.on("message_end", async ({ message }, ctx) => {
+      if (message.role !== "user" || !/\/skill:|^<skill /.test(textOf(message.content))) return undefined;
+      return (await import("./mentions.ts")).expandMentions(await load(), message, ctx);
+    });
+    pi.on("tool_call", async (event, ctx) => {
+      if (event.toolName !== "bash") return undefined;
+      return (await import("./paths.ts")).prepareCommand(await load(), event, ctx);
+    });
+    pi.on("tool_result", async (event, ctx) => (await import("./results.ts")).addSkills(await load(), event, ctx));
+    pi.on("session_compact", async (_event, ctx) => (await import("./compaction.ts")).restoreSkills(await load(), ctx));
+
+    kit.addTool({
+      name: "skill",
+      label: "Skill",
+      description: "Load a skill by name, or find one by a few words. With neither, list them all.",
+      signature: "{name|query} procedures: review, test, debug, plan, migrate, research…",
+      parameters: Type.Unsafe<{ name?: string; query?: string }>({
+        type: "object",
+        properties: { name: { type: "string" }, query: { type: "string" } },
+      }),
+      effects: () => [],
+      describeCall: ({ name, query }) => name ?? query ?? "",
+      execute: async (_id, args, _signal, _onUpdate, ctx) =>
+        textResult(await (await import("./listing.ts")).runSkillTool(await load(), args, ctx)),
+    });
+    kit.addCommand("skills", {
+      description: "List or search the skills; * marks those in context",
+      run: async (args, ctx) => say(ctx, (await import("./listing.ts")).listForUser(await load(), args, ctx)),
+    });
+    kit.ports.skills = {
+      load: async (names, ctx) => (await load()).loadByName(names, ctx),
+      offer: (skill) => isOwnOffered && made.push(skill) > 0,
+    };
+    kit.checks.push({ id: "skills", run: async (ctx) => (await import("./check.ts")).checkSkills(await load(), ctx) });
+  },
+});

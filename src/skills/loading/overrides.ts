@@ -1,0 +1,71 @@
+// A skill's `model` and `thinking`, for the rest of the run.
+import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
+import type { Api, Model } from "@earendil-works/pi-ai";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { say } from "../../kit/say.ts";
+import { oneLine } from "../../kit/text.ts";
+import type { Skill } from "./catalogue.ts";
+
+const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+interface Choice {
+  model: Model<Api> | undefined;
+  thinking: ThinkingLevel;
+}
+
+export class Overrides {
+  readonly #pi: ExtensionAPI;
+  #change: { before: Choice; after: Choice } | undefined;
+
+  constructor(pi: ExtensionAPI) {
+    this.#pi = pi;
+    pi.on("agent_settled", (_event, ctx) => this.#restore(ctx));
+    pi.on("session_shutdown", (_event, ctx) => this.#restore(ctx));
+  }
+
+  async apply({ name, fields }: Skill, ctx: ExtensionContext): Promise<void> {
+    const [model, thinking] = [fields.model, fields.thinking].map((value) => oneLine(String(value ?? "")));
+    const wantsModel = model && !/^inherit$/i.test(model);
+    if (!wantsModel && !thinking) return;
+    const before = this.#change?.before ?? this.#current(ctx);
+    const warn = (field: string, why: string): void =>
+      say(ctx, `${name}: its ${field} is not used: ${why}.`, "warning");
+    const problem = wantsModel && (await this.#switchModel(model, ctx));
+    if (problem) warn("model", problem);
+    const level = LEVELS.find((known) => known === thinking?.toLowerCase());
+    if (level) this.#pi.setThinkingLevel(level);
+    else if (thinking) warn("thinking level", `"${thinking}" is not one of ${LEVELS.join(", ")}`);
+    this.#change = { before, after: this.#current(ctx) };
+  }
+
+  /** Returns why it could not. */
+  async #switchModel(wanted: string, ctx: ExtensionContext): Promise<string | undefined> {
+    const { modelRegistry } = ctx;
+    const model = [...modelRegistry.getAvailable(), ...modelRegistry.getAll()].find((known) =>
+      [nameOf(known), known.id].some((name) => name.toLowerCase() === wanted.toLowerCase()),
+    );
+    if (!model) return `there is no model "${wanted}"; write it as provider/id`;
+    if (nameOf(model) === nameOf(ctx.model)) return undefined;
+    if ((ctx.getContextUsage()?.tokens ?? 0) > model.contextWindow) return `the context does not fit in ${wanted}`;
+    return (await this.#pi.setModel(model)) ? undefined : `${model.provider} has no credentials; run /login`;
+  }
+
+  #current(ctx: ExtensionContext): Choice {
+    return { model: ctx.model, thinking: this.#pi.getThinkingLevel() };
+  }
+
+  /** What the user chose during the run stays. */
+  async #restore(ctx: ExtensionContext): Promise<void> {
+    if (!this.#change) return;
+    const { before, after } = this.#change;
+    const now = this.#current(ctx);
+    this.#change = undefined;
+    if (nameOf(now.model) !== nameOf(after.model)) return;
+    if (before.model && nameOf(before.model) !== nameOf(now.model)) await this.#pi.setModel(before.model);
+    this.#pi.setThinkingLevel(now.thinking === after.thinking ? before.thinking : now.thinking);
+  }
+}
+
+function nameOf(model: Model<Api> | undefined): string {
+  return `${model?.provider}/${model?.id}`;
+}

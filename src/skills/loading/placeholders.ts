@@ -1,0 +1,65 @@
+// Shell commands in a skill, whose output takes their place.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { callerOf } from "../../kit/caller.ts";
+import { isWithin, resolveUserPath } from "../../kit/paths.ts";
+import { runGuarded } from "../../kit/run-guarded.ts";
+import { clip, errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import type { Host, Skill } from "./catalogue.ts";
+
+const MAX_COMMANDS = 20;
+const MAX_OUTPUT_CHARS = 50_000;
+const BOUNDS = { timeoutMs: 30_000, maxBytes: 2 * 1024 * 1024 };
+/** A whole fence, so that an example inside one is passed over, or an inline placeholder. */
+const FENCE_OR_INLINE = /^ {0,3}(`{3,}|~{3,})([^`\n]*)\n(.*?)(?:^ {0,3}\1[`~]*[ \t]*$|$(?!\n))|(?<!\S)!`([^`\n]+)`/gms;
+
+/** `literals` has one more item than `commands`, which lie between them. */
+export function splitAtPlaceholders(body: string): { literals: string[]; commands: string[] } {
+  const parts = { literals: [] as string[], commands: [] as string[] };
+  let from = 0;
+  for (const { 0: whole, 2: info, 3: fenced, 4: inline, index } of body.matchAll(FENCE_OR_INLINE)) {
+    const command = inline ?? (info?.trim() === "!" ? fenced : undefined);
+    if (command === undefined) continue;
+    parts.literals.push(body.slice(from, index));
+    parts.commands.push(command.trim());
+    from = index + whole.length;
+  }
+  parts.literals.push(body.slice(from));
+  return parts;
+}
+
+function isTrusted({ settings }: Host, { path }: Skill, cwd: string): boolean {
+  if (/^(1|true|yes)$/i.test(process.env.PI_TRUST_PROJECT_SKILL_SHELL?.trim() ?? "")) return true;
+  const folders = [join(getAgentDir(), "skills"), join(homedir(), ".agents", "skills"), ...settings.trustedFolders];
+  return folders.some((folder) => isWithin(resolveUserPath(folder, cwd), path));
+}
+
+/** The body, with each command's output or the reason why there is none. */
+export async function fillPlaceholders(
+  host: Host,
+  skill: Skill,
+  wasNamed: boolean,
+  ctx: ExtensionContext,
+): Promise<string> {
+  const { literals, commands } = splitAtPlaceholders(skill.body);
+  const request = { tool: "skill", caller: callerOf(ctx), signal: ctx.signal };
+  const env = { PI_SKILL_DIR: skill.folder, PI_WORKSPACE: request.caller.cwd };
+  const outputOf = async (command: string, position: number): Promise<string> => {
+    if (!isTrusted(host, skill, ctx.cwd)) throw new Error("this skill's folder is not in skills.trustedFolders");
+    if (!wasNamed) throw new Error("this skill was not asked for by name");
+    if (position >= MAX_COMMANDS) throw new Error(`a skill may run ${MAX_COMMANDS} commands`);
+    const { code, stdout, stderr } = await runGuarded(host.kit.ports, command, request, { ...BOUNDS, env });
+    const parts = [stdout.trimEnd(), stderr.trim() && `[stderr: ${stderr.trim()}]`];
+    const output = clip(plainText(parts.filter(Boolean).join("\n")), MAX_OUTPUT_CHARS);
+    return code === 0 ? output : `${output}\n[\`${oneLine(command)}\` failed with exit code ${code}]`.trimStart();
+  };
+  let text = literals[0] ?? "";
+  for (const [position, command] of commands.entries()) {
+    text += await outputOf(command, position).catch(
+      (error: unknown) => `[no output from \`${oneLine(command)}\`: ${errorMessage(error)}]`,
+    );
+    text += literals[position + 1];
+  }
+  return text;
+}
