@@ -13,6 +13,7 @@ import { loadFeatures } from "./kit/load.ts";
 import { previewFeatures } from "./preview/index.ts";
 import { skillsFeatures } from "./skills/index.ts";
 import { webFeatures } from "./web/index.ts";
+import { workflowFeatures } from "./workflow/index.ts";
 
 export const features: AnyFeature[] = [
   ...guardFeatures,
@@ -23,6 +24,7 @@ export const features: AnyFeature[] = [
   ...contextFeatures,
   ...devtoolsFeatures,
   ...skillsFeatures,
+  ...workflowFeatures,
   settingsScreen,
   doctor,
   panelKeys,

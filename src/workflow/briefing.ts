@@ -1,0 +1,33 @@
+// A command's instructions to the model. The transcript shows only what was typed, until it is expanded.
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { oneLine, plainText, textOf } from "../kit/text.ts";
+
+const MESSAGE_TYPE = "rig:workflow";
+
+export function drawBriefings(pi: ExtensionAPI): void {
+  pi.registerMessageRenderer<{ title: string }>(
+    MESSAGE_TYPE,
+    ({ content, details }, { expanded, outputPad }, theme) => {
+      const title = theme.fg("accent", theme.bold(oneLine(details?.title ?? "")));
+      return new Text(expanded ? `${title}\n${plainText(textOf(content))}` : title, outputPad, 0);
+    },
+  );
+}
+
+export function requireReady(ctx: ExtensionCommandContext): void {
+  if (!ctx.isIdle()) throw new Error("The agent is busy. Wait for it, or stop it with Escape.");
+  if (!ctx.model || !ctx.modelRegistry.hasConfiguredAuth(ctx.model)) {
+    throw new Error("No model is ready. Sign in with /login, and choose one with /model.");
+  }
+}
+
+export function sendBriefing(pi: ExtensionAPI, title: string, content: string): void {
+  const details = { version: 1, title };
+  pi.sendMessage({ customType: MESSAGE_TYPE, content, display: true, details }, { triggerTurn: true });
+}
+
+/** Without a UI, Pi exits when the command returns. */
+export async function outlastRun(ctx: ExtensionCommandContext): Promise<void> {
+  if (!ctx.hasUI) await ctx.waitForIdle();
+}

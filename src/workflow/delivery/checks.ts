@@ -1,0 +1,85 @@
+// The evidence that /ship needs: checks that the rig itself ran, on the tree as it is now.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
+import { runGuarded } from "../../kit/run-guarded.ts";
+import { errorMessage, plainText } from "../../kit/text.ts";
+import type { Scope } from "./flow.ts";
+import { treeDigest } from "./git.ts";
+import { checksIn, readPlan } from "./plan.ts";
+import { type Change, readProject, updateProject } from "./project.ts";
+
+const TAIL_LINES = 30;
+const TAIL_CHARS = 4000;
+const MAX_OUTPUT_BYTES = 50 * 1024 * 1024;
+const USUAL_CHECKS = { "Cargo.toml": "cargo test", "go.mod": "go test ./...", "pytest.ini": "pytest" };
+const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run" };
+
+function usualChecks(cwd: string): string[] {
+  const firstOf = (byFile: Record<string, string>): string | undefined =>
+    Object.entries(byFile).find(([file]) => existsSync(join(cwd, file)))?.[1];
+  const { scripts } = parseJsonObject(readUserFile(join(cwd, "package.json")) ?? "");
+  if (Object(scripts).test) return [`${firstOf(LOCK_FILES) ?? "npm"} test`];
+  if (/^test\s*:/m.test(readUserFile(join(cwd, "Makefile")) ?? "")) return ["make test"];
+  return [firstOf(USUAL_CHECKS) ?? []].flat();
+}
+
+export function checksOf({ flow, ctx }: Scope, change: Change | undefined): string[] {
+  const planned = change ? checksIn(readPlan(ctx.cwd, change)) : [];
+  const { checks } = flow.host.settings;
+  return [planned, checks].find((list) => list.length > 0) ?? usualChecks(ctx.cwd);
+}
+
+export async function isChecked(scope: Scope, change: Change | undefined): Promise<boolean> {
+  const { checked } = readProject(scope.ctx.cwd);
+  return isDeepStrictEqual(checked?.commands, checksOf(scope, change)) && checked?.tree === (await treeDigest(scope));
+}
+
+function passed(commands: readonly string[]): string {
+  return `These checks passed on the current tree: ${commands.join("; ")}`;
+}
+
+export async function requireChecked(scope: Scope, change: Change | undefined): Promise<string> {
+  return (await isChecked(scope, change)) ? passed(checksOf(scope, change)) : runChecks(scope, change);
+}
+
+/** Throws unless all pass. */
+export async function runChecks(scope: Scope, change: Change | undefined): Promise<string> {
+  const { cwd } = scope.ctx;
+  const commands = checksOf(scope, change);
+  if (commands.length === 0) {
+    throw new Error(
+      "No check is known. List the commands in workflow.checks, or in a ```checks fence in test-plan.md.",
+    );
+  }
+  await updateProject(cwd, (project) => ({ ...project, checked: undefined }));
+  let tree = await treeDigest(scope);
+  // A formatter or generator among them changes the tree once, and the new tree needs its own run.
+  for (let round = 0; round < 2; round++) {
+    for (const command of commands) await runCheck(scope, command);
+    const before = tree;
+    tree = await treeDigest(scope);
+    if (tree !== before) continue;
+    await updateProject(cwd, (project) => ({ ...project, checked: { tree, commands } }));
+    return passed(commands);
+  }
+  throw new Error(
+    "Files changed during each of two runs of the checks. If the checks write them, add them to .gitignore.",
+  );
+}
+
+async function runCheck({ flow, ctx, signal }: Scope, command: string): Promise<void> {
+  const { kit, settings } = flow.host;
+  const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
+  const bounds = { timeoutMs: settings.checkTimeoutSeconds * 1000, maxBytes: MAX_OUTPUT_BYTES };
+  const { code, stdout, stderr } = await runGuarded(kit.ports, command, request, bounds).catch((error: unknown) => {
+    throw new Error(`The check \`${command}\` gave no result. ${errorMessage(error)}`);
+  });
+  if (code === 0) return;
+  const tail = (text: string): string =>
+    plainText(text.slice(-TAIL_CHARS)).trimEnd().split("\n").slice(-TAIL_LINES).join("\n");
+  throw new Error(
+    [`The check \`${command}\` failed with exit code ${code}.`, tail(stdout), tail(stderr)].filter(Boolean).join("\n"),
+  );
+}

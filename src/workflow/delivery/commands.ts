@@ -1,0 +1,121 @@
+import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { splitWord } from "../../kit/commands.ts";
+import { say } from "../../kit/say.ts";
+import { errorMessage } from "../../kit/text.ts";
+import { outlastRun, requireReady } from "../briefing.ts";
+import { checksOf, isChecked, runChecks } from "./checks.ts";
+import type { Flow, Scope } from "./flow.ts";
+import type { StageCommand, ToolArgs } from "./index.ts";
+import { type Options, parseOptions } from "./options.ts";
+import { accept, readPlan, whyNotAccepted, whyNotReady } from "./plan.ts";
+import { currentChange, existingChange, saveChange, updateProject } from "./project.ts";
+import { review } from "./review/review.ts";
+import { build, define, ideate, type Prepared, ship } from "./stages.ts";
+
+interface Handler {
+  prepare(scope: Scope, options: Options): Promise<Prepared>;
+  /** For the status line. */
+  activity: string;
+  flags: string[];
+  values: string[];
+}
+
+const usual = { activity: "gate", flags: ["force"], values: ["change"] };
+const HANDLERS: Record<StageCommand, Handler> = {
+  ideate: { ...usual, prepare: ideate },
+  define: { ...usual, prepare: define },
+  build: { ...usual, prepare: build },
+  ship: { ...usual, prepare: ship, activity: "checks", flags: ["force", "yes"] },
+  "local-review": {
+    prepare: review,
+    activity: "review",
+    flags: ["repair", "fan-out", "force"],
+    values: ["base", "commit", "pr", "change", "focus", "roles"],
+  },
+};
+
+export async function runStage(
+  flow: Flow,
+  name: StageCommand,
+  args: string,
+  ctx: ExtensionCommandContext,
+): Promise<void> {
+  const handler = HANDLERS[name];
+  const options = parseOptions(name, args, handler);
+  requireReady(ctx);
+  const prepared = await flow.prepare(handler.activity, ctx, (scope) => handler.prepare(scope, options));
+  // A background result may have woken the agent meanwhile.
+  await ctx.waitForIdle();
+  flow.start({ ...prepared, title: `/${name} ${args}`.trim() }, ctx);
+  await outlastRun(ctx);
+}
+
+export async function runTool(
+  flow: Flow,
+  { action, args = "" }: ToolArgs,
+  ctx: ExtensionContext,
+  signal: AbortSignal | undefined,
+): Promise<string> {
+  if (action === "check") return runChecks({ flow, ctx, signal }, currentChange(ctx.cwd));
+  if (!flow.host.settings.routing)
+    throw new Error(`Routing is off, so only the user can start a stage, with /${action}.`);
+  if (flow.running?.isPlanning) throw new Error(`Finish this stage first. The user starts the next, with /${action}.`);
+  const handler = HANDLERS[action];
+  const options = parseOptions(action, args, handler);
+  if (options.flags.has("force") || options.flags.has("yes")) throw new Error("Only the user can override a gate.");
+  const prepared = await flow.prepare(handler.activity, ctx, (scope) => handler.prepare(scope, options));
+  flow.enter({ ...prepared, title: action }, ctx);
+  return prepared.text;
+}
+
+export async function runWorkflow(flow: Flow, args: string, ctx: ExtensionCommandContext): Promise<void> {
+  const [word, rest] = splitWord(args);
+  const activity = word === "check" ? "checks" : "gate";
+  say(ctx, await flow.prepare(activity, ctx, (scope) => runSubcommand(scope, word, rest)));
+}
+
+async function runSubcommand(scope: Scope, word: string, rest: string): Promise<string> {
+  const { flow, ctx } = scope;
+  const { cwd } = ctx;
+  if (word === "" || word === "status") return status(scope);
+  if (word === "check") return runChecks(scope, currentChange(cwd));
+  if (word === "accept") {
+    const change = rest ? existingChange(cwd, rest) : currentChange(cwd);
+    if (!change) throw new Error("There is no plan to accept. Write one with /define <goal>.");
+    const plan = readPlan(cwd, change);
+    const why = whyNotReady(plan, change);
+    if (why) throw new Error(`The plan is not ready: ${why}. Go on with /define.`);
+    await accept(cwd, change, plan);
+    return `Accepted ${[...plan.keys()].join(", ")} in ${change.folder}. Next: /build.`;
+  }
+  if ((word === "use" && rest) || word === "done") {
+    if (!ctx.isIdle()) throw new Error("The agent is busy. Wait for it, or stop it with Escape.");
+    if (word === "use") await saveChange(cwd, existingChange(cwd, rest));
+    else await updateProject(cwd, (project) => ({ ...project, current: undefined }));
+    flow.leave(ctx);
+    return word === "use" ? status(scope) : "No change is current now. Its files stay.";
+  }
+  if (word === "routing" && /^(on|off)$/i.test(rest)) {
+    await flow.host.kit.settings.save(["workflow", "routing"], /^on$/i.test(rest));
+    return `Routing is ${rest.toLowerCase()}. The next request rewrites the prompt cache once.`;
+  }
+  throw new Error("Use /workflow, or /workflow accept [change] | check | use <change> | done | routing on|off.");
+}
+
+async function status(scope: Scope): Promise<string> {
+  const { cwd } = scope.ctx;
+  const change = currentChange(cwd);
+  const plan = change && readPlan(cwd, change);
+  const freshness = await isChecked(scope, change).then(
+    (isFresh) => (isFresh ? "passed on this tree" : "not passed on this tree"),
+    errorMessage,
+  );
+  return [
+    change
+      ? `Change: ${change.id}, at ${change.stage}, in ${change.folder}`
+      : "No change is current. Start one with /ideate or /define.",
+    ...(plan ? [`Plan: ${whyNotReady(plan, change) ?? whyNotAccepted(plan, change) ?? "accepted"}`] : []),
+    `Checks: ${checksOf(scope, change).join("; ") || "none known"} (${freshness})`,
+    `Routing: ${scope.flow.host.settings.routing ? "on" : "off"}`,
+  ].join("\n");
+}

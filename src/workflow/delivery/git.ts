@@ -1,0 +1,50 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { lstat, readlink } from "node:fs/promises";
+import { join } from "node:path";
+import { shellQuote } from "../../kit/processes.ts";
+import { runGuarded } from "../../kit/run-guarded.ts";
+import { clip, oneLine } from "../../kit/text.ts";
+import type { Scope } from "./flow.ts";
+import { changesFolder } from "./project.ts";
+
+const BOUNDS = { timeoutMs: 60_000, maxBytes: 50 * 1024 * 1024 };
+
+/** Its output. It goes through the guard, since a repository's settings can make git run a program. */
+export async function git({ flow, ctx, signal }: Scope, ...args: string[]): Promise<string> {
+  const command = ["git", ...args].map(shellQuote).join(" ");
+  const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
+  const { code, stdout, stderr } = await runGuarded(flow.host.kit.ports, command, request, BOUNDS);
+  if (code === 0) return stdout;
+  throw new Error(`git ${args[0]} failed: ${clip(oneLine(stderr.split("\n")[0] ?? ""), 300) || `exit code ${code}`}.`);
+}
+
+/** Files of the whole repository, relative to the project. */
+export async function listFiles(scope: Scope, ...selectors: string[]): Promise<string[]> {
+  return (await git(scope, "ls-files", "-z", ...selectors, "--exclude-standard", ":/")).split("\0").filter(Boolean);
+}
+
+/**
+ * A digest of the content of every file that git does not ignore. Staging and committing leave it as
+ * it is, and so do the changes' own Markdown and progress notes.
+ */
+export async function treeDigest(scope: Scope): Promise<string> {
+  const { cwd } = scope.ctx;
+  const blobs = new Map<string, string | undefined>();
+  for (const row of await listFiles(scope, "--stage")) blobs.set(row.slice(row.indexOf("\t") + 1), row.split(" ")[1]);
+  for (const path of await listFiles(scope, "--modified", "--others")) blobs.set(path, await blobId(join(cwd, path)));
+  const notes = `${changesFolder(cwd)}/`;
+  const isNote = (path: string): boolean => path.startsWith(notes) && /\.(md|txt)$/.test(path);
+  const rows = [...blobs].flatMap(([path, blob]) => (blob && !isNote(path) ? [`${path}\0${blob}`] : []));
+  return createHash("sha256").update(rows.sort().join("\0")).digest("hex");
+}
+
+/** The id that git would give the file; undefined if it is deleted. */
+async function blobId(path: string): Promise<string | undefined> {
+  const stats = await lstat(path).catch(() => undefined);
+  if (!stats) return undefined;
+  const hash = createHash("sha1").update(`blob ${stats.size}\0`);
+  if (stats.isSymbolicLink()) hash.update(await readlink(path));
+  else if (stats.isFile()) for await (const chunk of createReadStream(path)) hash.update(chunk);
+  return hash.digest("hex");
+}

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import { Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+import { textResult } from "../../kit/output.ts";
+import { readPrompt } from "../../kit/paths.ts";
+import { statePath } from "../../kit/store.ts";
+import { drawBriefings } from "../briefing.ts";
+import type { Flow } from "./flow.ts";
+import { STAGE_ENTRY, STORE_FILE } from "./names.ts";
+
+const COMMANDS = {
+  ideate: "Explore options for a goal, changing no code",
+  define: "Write the plan for a change: proposal, design, tasks and test plan",
+  build: "Carry out the accepted plan",
+  ship: "Check the current tree, then commit, push or release with your approval",
+  "local-review": "Review the working tree, or --base, --commit or --pr",
+};
+
+export type StageCommand = keyof typeof COMMANDS;
+
+export interface ToolArgs {
+  action: "check" | StageCommand;
+  args?: string;
+}
+
+export const delivery = defineFeature({
+  id: "workflow",
+  summary: "/ideate, /define, /build, /ship and /local-review, with gates in code",
+  defaults: { routing: false, checks: [], checkTimeoutSeconds: 600 },
+  schema: () => ({
+    routing: Type.Boolean({ description: "Let the model lead a plain request to the right stage." }),
+    checks: Type.Array(Type.String(), { description: "The commands that /ship runs when the test plan names none." }),
+    checkTimeoutSeconds: Type.Integer({ minimum: 1, maximum: 86_400, description: "For each check." }),
+  }),
+  safeInProject: (key) => key !== "checks",
+  setup(pi, kit, settings) {
+    let loading: Promise<Flow> | undefined;
+    const load = (): Promise<Flow> => {
+      loading ??= import("./flow.ts").then(({ Flow }) => new Flow({ pi, kit, settings }));
+      return loading;
+    };
+
+    drawBriefings(pi);
+    pi.on("session_start", async (_event, ctx) => {
+      const entry = ctx.sessionManager
+        .getEntries()
+        .findLast((one) => one.type === "custom" && one.customType === STAGE_ENTRY);
+      if (entry?.type === "custom") (await load()).resume(entry.data, ctx);
+      else if (ctx.hasUI && existsSync(statePath(STORE_FILE))) (await load()).showStatus(ctx);
+    });
+    kit.addSection("delivery", () => (settings.routing ? readPrompt("workflow/routing") : ""));
+
+    for (const [name, description] of Object.entries(COMMANDS)) {
+      kit.addCommand(name, {
+        description,
+        run: async (args, ctx) =>
+          (await import("./commands.ts")).runStage(await load(), name as StageCommand, args, ctx),
+      });
+    }
+    kit.addCommand("workflow", {
+      description: "The current change and its gates; accept a plan, run the checks, finish",
+      subcommands: ["accept", "check", "use", "done", "routing"],
+      run: async (args, ctx) => (await import("./commands.ts")).runWorkflow(await load(), args, ctx),
+    });
+    kit.addTool({
+      name: "workflow",
+      label: "Workflow",
+      description: "Run the project's checks and record the result, or enter a stage when routing is on.",
+      // Unlisted: the stage prompts and the routing section name it.
+      signature: "",
+      mainAgentOnly: true,
+      executionMode: "sequential",
+      parameters: Type.Unsafe<ToolArgs>({
+        type: "object",
+        properties: { action: { type: "string", enum: ["check", ...Object.keys(COMMANDS)] }, args: { type: "string" } },
+        required: ["action"],
+      }),
+      // Each command that it runs passes the guard as itself.
+      effects: () => [],
+      describeCall: ({ action = "", args = "" }) => `${action} ${args}`,
+      execute: async (_id, call, signal, _onUpdate, ctx) =>
+        textResult(await (await import("./commands.ts")).runTool(await load(), call, ctx, signal)),
+    });
+  },
+});

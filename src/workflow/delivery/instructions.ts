@@ -1,0 +1,29 @@
+import { readPrompt } from "../../kit/paths.ts";
+import type { Scope } from "./flow.ts";
+
+/** A stage's prompt, after the skills that it follows. */
+export async function instructions(
+  { flow, ctx }: Scope,
+  prompt: string,
+  skills: string[],
+  values: Record<string, string>,
+): Promise<string> {
+  const loaded = await flow.host.kit.ports.skills?.load(skills, ctx);
+  return [loaded, readPrompt(`workflow/${prompt}`, values), readPrompt("workflow/language")]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export function requireGuard({ flow }: Scope, command: string, isForced: boolean): void {
+  if (flow.host.kit.ports.guard || isForced) return;
+  throw new Error(
+    `/${command} relies on the guard's plan mode, and the guard is off. Switch it on in /rig, or use /${command} --force.`,
+  );
+}
+
+/** Makes the function that refuses a stage. The way to override it is for the user alone. */
+export function refuser(command: string): (why: string, remedy: string) => never {
+  return (why, remedy) => {
+    throw new Error(`/${command} did not start: ${why}. ${remedy}, or override with /${command} --force.`);
+  };
+}

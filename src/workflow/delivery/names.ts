@@ -1,0 +1,2 @@
+export const STAGE_ENTRY = "rig:stage";
+export const STORE_FILE = "workflow.json";

@@ -1,0 +1,98 @@
+// What this Pi can really do, judged by its tools, this machine's programs and the project's files.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type ExtensionAPI, getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
+import type { Finding } from "../../kit/checks.ts";
+import { isWithin } from "../../kit/paths.ts";
+import { findProgram, run } from "../../kit/processes.ts";
+import { errorMessage, isRecord, oneLine } from "../../kit/text.ts";
+
+const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "firefox"];
+const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+const DRIVERS = [
+  "node_modules/.bin/playwright",
+  "node_modules/.bin/cypress",
+  "node_modules/puppeteer",
+  ".venv/bin/playwright",
+];
+
+interface Scope {
+  pi: ExtensionAPI;
+  cwd: string;
+  signal: AbortSignal | undefined;
+}
+
+function toolsLike({ pi }: Scope, pattern: RegExp): string[] {
+  const active = new Set(pi.getActiveTools());
+  return pi
+    .getAllTools()
+    .filter(({ name, exposure }) => pattern.test(name) && (active.has(name) || exposure === "deferred"))
+    .map(({ name }) => name);
+}
+
+function byTools(scope: Scope, names: string[], remedy: string): Finding {
+  const present = toolsLike(scope, new RegExp(`^(${names.join("|")})$`));
+  const missing = names.filter((name) => !present.includes(name));
+  if (missing.length === 0) return { status: "PASS", evidence: `${names.join(" and ")} are on; neither was called` };
+  return { status: present.length > 0 ? "WARN" : "SKIP", evidence: `there is no ${missing.join(" or ")} tool`, remedy };
+}
+
+async function probeBrowser(scope: Scope): Promise<Finding> {
+  const remedy = "Install Chromium, add Playwright to the project, or add a browser MCP server with /mcp.";
+  const [tool] = toolsLike(scope, /browser_|playwright|puppeteer|chrome.devtools/i);
+  if (tool) return { status: "PASS", evidence: `the tool ${tool} is on; it was not called` };
+  const driver = DRIVERS.find((path) => existsSync(join(scope.cwd, path)));
+  if (driver) return { status: "PASS", evidence: `the project has ${driver}; it was not run` };
+  const program = [...BROWSERS, MAC_CHROME].map((name) => findProgram(name)).find(Boolean);
+  if (!program) return { status: "SKIP", evidence: "no browser, browser tool or Playwright was found", remedy };
+  try {
+    const { code, stdout } = await run(program, ["--version"], { timeoutMs: 15_000, signal: scope.signal });
+    if (code !== 0) throw new Error(`${program} --version ended with code ${code}`);
+    return { status: "PASS", evidence: `${oneLine(stdout)} runs` };
+  } catch (error) {
+    return { status: "WARN", evidence: errorMessage(error), remedy };
+  }
+}
+
+function probeMemory(scope: Scope): Finding {
+  const agentDir = getAgentDir();
+  const files = loadProjectContextFiles({ cwd: scope.cwd, agentDir }).filter(({ path }) => !isWithin(agentDir, path));
+  const [found] = [...files.map(({ path }) => path).reverse(), ...toolsLike(scope, /memory/i)];
+  if (found) return { status: "PASS", evidence: `facts can be kept in ${found}` };
+  return {
+    status: "SKIP",
+    evidence: "the project has no AGENTS.md, and there is no memory tool",
+    remedy: "Run /skill:project-memory to start one.",
+  };
+}
+
+export const PROBES = {
+  "web-research": (scope: Scope) => byTools(scope, ["web_search", "fetch"], "Switch search and fetch on in /rig."),
+  "browser-qa": probeBrowser,
+  "artifact-runtime": (scope: Scope) =>
+    byTools(scope, ["doc_to_md", "preview_export"], "Switch documents and preview on in /rig."),
+  "project-memory": probeMemory,
+};
+
+const NEEDS = new Map<string, keyof typeof PROBES>([
+  ["web-researcher", "web-research"],
+  ["browser-qa-runner", "browser-qa"],
+]);
+
+/** Why a `task` call must not start, if one of its roles has nothing to work with. */
+export async function missingCapability(call: Record<string, unknown>, scope: Scope): Promise<string | undefined> {
+  const items = [call.tasks ?? call.chain ?? call].flat().filter(isRecord);
+  const roles = items.map(({ agent = call.agent }) =>
+    String(agent)
+      .trim()
+      .toLowerCase()
+      .replace(/^aili\./, ""),
+  );
+  for (const role of new Set(roles)) {
+    const pack = NEEDS.get(role);
+    const finding = pack && (await PROBES[pack](scope));
+    if (finding?.status !== "SKIP") continue;
+    return `SKIP: ${role} needs ${pack}, but ${finding.evidence}. No agent started and nothing was checked; tell the user so. They can: ${finding.remedy}`;
+  }
+  return undefined;
+}
