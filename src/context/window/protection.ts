@@ -1,8 +1,10 @@
 // What may never be changed because of what it is. `History` adds what is protected by where it stands.
+import { createRequire } from "node:module";
 import { posix } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall } from "@earendil-works/pi-ai";
-import picomatch from "picomatch";
+import type picomatch from "picomatch";
+import { packagePath } from "../../kit/paths.ts";
 import { isSecretPath } from "../../kit/secrets.ts";
 import { type Call, messageText, unwrapCall } from "./items.ts";
 import type { ContextSettings } from "./settings.ts";
@@ -14,10 +16,17 @@ const CUSTOM_TYPES: Record<string, string> = { "rig:skill": SKILL, "rig:inbox": 
 
 export type CallReader = (block: ToolCall) => Call;
 
+/** This module loads in every session, and most have no globs, so the package loads only for those that do. */
+function matcher(globs: string[], options: picomatch.PicomatchOptions): (name: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const compile: typeof picomatch = createRequire(packagePath("package.json"))("picomatch");
+  return compile(globs, options);
+}
+
 export function callReader(settings: Pick<ContextSettings, "protectTools" | "protectFiles">): CallReader {
-  const isProtectedTool = picomatch(settings.protectTools.filter(Boolean), { nocase: true });
+  const isProtectedTool = matcher(settings.protectTools.filter(Boolean), { nocase: true });
   const globs = settings.protectFiles.filter(Boolean).map((glob) => posix.normalize(glob));
-  const matches = picomatch([...globs, ...globs.map((glob) => `**/${glob}`)], { dot: true });
+  const matches = matcher([...globs, ...globs.map((glob) => `**/${glob}`)], { dot: true });
   return (block) => {
     const { tool, args } = unwrapCall(block.name, block.arguments ?? {});
     const paths = pathsOf(args);
@@ -27,7 +36,7 @@ export function callReader(settings: Pick<ContextSettings, "protectTools" | "pro
       [tool === "task" || tool === "hub", CHILD_RESULT],
       [tool !== "edit" && tool !== "write" && paths.some((path) => /(^|[\\/])SKILL\.md$/i.test(path)), SKILL],
       [isProtectedTool(tool), "protected tool"],
-      [globs.length > 0 && paths.some((path) => matches(posix.normalize(path))), "protected file"],
+      [paths.some((path) => matches(posix.normalize(path))), "protected file"],
       [hasProtectTag(JSON.stringify(args)), "<protect> text"],
     ];
     return { id: block.id, tool, args, isSecret, protection: reasons.find(([applies]) => applies)?.[1] };
