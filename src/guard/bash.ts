@@ -47,6 +47,9 @@ function guardedOperations(gate: Gate, command: string, request: GuardRequest): 
     const note = (text: string): void => options.onData(Buffer.from(`\n[sandbox] ${text}\n`));
     const result = await runShell(inside.launch, cwd, { ...options, env, onData }).finally(release);
     for (const refusal of connections.refusals) note(refusal);
+    // git complains after `branch -d` or `switch --track`, and still succeeds.
+    if (result.exitCode === 0 && output.includes("could not write config file"))
+      note("git's config is read-only here.");
     if (connections.refusals.size > 0 || result.exitCode === 0) return result;
 
     const { causeOf } = await import("./sandbox/failure.ts");

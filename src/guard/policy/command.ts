@@ -46,7 +46,9 @@ export function judgeCommand(command: string, cwd: string, situation: Situation)
   const leaves = inside.some(({ leavesSandbox }) => leavesSandbox) || analysis.steps.some(needsCredentials);
   if (!leaves || inside.some(({ action }) => action === "deny")) return { objections: inside, sandboxed: true };
   // Outside the sandbox, the rest of the line is judged as it would be without one.
-  const objections = judge(false);
+  const isCause = ({ reason }: Objection): number => Number(inside.some((cause) => cause.reason === reason));
+  // Only the first few reasons are shown.
+  const objections = judge(false).toSorted((one, other) => isCause(other) - isCause(one));
   if (caller.child && objections.length === 0) objections.push(ask("this command needs to run without the sandbox"));
   return { objections, sandboxed: false };
 }

@@ -1,4 +1,4 @@
-import { readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Files } from "../shell/types.ts";
 
@@ -19,7 +19,8 @@ function real(path: string, links = 0): string {
   const parent = real(dirname(path), links);
   const joined = join(parent, basename(path));
   // Writing to a dangling link creates its target.
-  const target = links < MAX_LINKS ? attempt(() => readlinkSync(joined)) : undefined;
+  const isLink = attempt(() => lstatSync(joined, { throwIfNoEntry: false }))?.isSymbolicLink();
+  const target = isLink && links < MAX_LINKS ? attempt(() => readlinkSync(joined)) : undefined;
   return target === undefined ? joined : real(isAbsolute(target) ? target : `${parent}/${target}`, links + 1);
 }
 

@@ -15,8 +15,10 @@ export function rootOf({ caller, places, files }: Situation): string {
 }
 
 export function isCredential(path: string, { places, files }: Situation): boolean {
+  const lowered = `${path}/`.toLowerCase();
   const under = (base: string, routes: readonly string[]): boolean =>
-    routes.some((route) => `${path}/`.toLowerCase().startsWith(`${base}/${route}/`.toLowerCase()));
+    lowered.startsWith(base.toLowerCase()) &&
+    routes.some((route) => lowered.startsWith(`${base}/${route}/`.toLowerCase()));
   return (
     // A Python environment is often a folder named `.env`.
     (isCredentialName(basename(path)) && files.kind(path) !== "folder") ||
@@ -51,7 +53,7 @@ function inScope(path: string, scope: string[], { files }: Situation): boolean {
 export function judgePath(written: string, use: PathUse, via: Via, situation: Situation): Objection[] {
   const { mode, rules, places, files, caller } = situation;
   const path = files.real(written);
-  const names = [path, resolve(written)];
+  const names = [...new Set([path, resolve(written)])];
   const root = rootOf(situation);
   const isWrite = use === "write";
   const kind = isWrite ? "write" : "read";

@@ -128,9 +128,17 @@ test("rules hold after a cd, across lines, through a link and in yolo", () => {
   symlinkSync(home.home, join(home.root, "link"));
   expect(run("cd src && git clean -f -n", "yolo", { guard })).toBe("ask");
   expect(run('echo "a\nsecret"', "yolo+", { guard })).toBe("deny");
+  expect(run("git push", "yolo", { guard: { deny: ["command: git\u00a0 push\t*"] } })).toBe("deny");
   expect(run("ls ~ 2>/dev/null", "smart", { guard })).toBe("allow");
   expect(run("cat ~/.ssh/id_rsa", "smart", { guard })).toBe("ask");
   expect(run("cat ~/notes.txt", "smart", { guard: { folders: ["~"] } })).toBe("allow");
+});
+
+test("a question in build starts with why the command leaves the sandbox", () => {
+  const command = "make && npm test && git add -A && git commit -m done && git push";
+  expect(decide([{ kind: "run", command }], situationIn(home, "build", SANDBOX)).reason).toMatch(
+    /^`git push` publishes/,
+  );
 });
 
 test("a custom mode changes its base and brings its own rules", () => {

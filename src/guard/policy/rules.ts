@@ -69,7 +69,10 @@ function targetOf(pattern: string, { project, home }: Anchors): string | undefin
 
 function formsOf(kind: string, pattern: string, anchors: Anchors): string[] {
   // `git push *` covers a bare `git push`, and `*.example.com` the domain itself.
-  if (kind === "command") return [pattern, pattern.replace(/ \*$/, "")];
+  if (kind === "command") {
+    const spaced = pattern.replace(/[\t\p{Zs}]+/gu, " ");
+    return [...new Set([pattern, spaced, spaced.replace(/ \*$/, "")])];
+  }
   if (kind === "tool") return [pattern.toLowerCase()];
   if (kind.includes("host")) {
     const host = pattern.toLowerCase().replace(/^\w+:\/\/|\/.*$/g, "");

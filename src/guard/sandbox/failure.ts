@@ -26,6 +26,7 @@ export async function causeOf(
   { sandbox, launch, situation }: { sandbox: Sandbox; launch: Confined; situation: Situation },
 ): Promise<Cause | undefined> {
   const blocked = output.split("\n").find((line) => BLOCKED_WRITE.test(line));
+  if (blocked?.includes(".git/config")) return { what: "it keeps git's config read-only" };
   if (blocked) return blockedWrite(blocked, situation);
   if (/^bwrap: /m.test(output)) return { what: "it could not be set up for this command" };
   const named = [...`${output}\n${command}`.matchAll(LOCAL_PORT)].map(([, port]) => Number(port));

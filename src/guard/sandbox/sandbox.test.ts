@@ -73,6 +73,7 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     const work =
       "echo a > a && git add -A && git commit -qm two && echo b > b && git stash -uq && git stash pop >/dev/null";
     expect(await say(pi, `${work} && git status --short`)).toBe("?? b\n");
+    expect(await say(pi, "git branch old && git branch -d old")).toContain("[sandbox] git's config is read-only");
     const install = await bash(pi, "npm init -y && npm pack ~/dep && npm install --offline --no-audit ./dep-1.0.0.tgz");
     expect(install.text).toContain("added 1 package");
     expect((await home.exec("git", ["show", "--name-only", "--format=%s"])).stdout).toBe("two\n\na\n");

@@ -1,6 +1,7 @@
 import type { Arg } from "./types.ts";
 
 const MAX_FOLDERS = 8;
+const MAX_VARIABLES = 200;
 
 /** What is known about the shell's state at one point of a script. */
 export interface Scope {
@@ -22,6 +23,8 @@ export function either(one: Scope, other: Scope): Scope {
 }
 
 export function withVariable(scope: Scope, name: string, value: Arg): Scope {
+  // One that is not followed counts as unknown.
+  if (scope.variables.size >= MAX_VARIABLES && !scope.variables.has(name) && !SHELL_STATE.test(name)) return scope;
   return { ...scope, variables: new Map(scope.variables).set(name, value) };
 }
 
