@@ -149,7 +149,7 @@ test.skipIf(lacks("tmux"))("/preview pages through a file with its maths and dia
   await terminal.submit("Read it.");
   await until(() => home.model.requests.length > 0);
   await terminal.submit("/preview long.py");
-  expect(await terminal.waitFor("asks about")).not.toContain("1-26 of 253");
+  expect(await terminal.waitFor(/asks about.*enter · esc/s)).not.toContain("1-26 of 253");
   terminal.press("Enter");
   await terminal.waitFor("Finished.");
 });

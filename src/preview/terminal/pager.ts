@@ -98,6 +98,7 @@ class Pager implements Component {
     this.#lines = lines;
     this.#width = width;
     try {
+      await nextTurn();
       for await (const piece of layOut(this.#source.markdown, Math.max(1, width - 2), this.#theme)) {
         for (const line of piece) lines.push(line);
         this.#tui.requestRender();
