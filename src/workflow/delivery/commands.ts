@@ -8,7 +8,7 @@ import type { Flow, Scope } from "./flow.ts";
 import type { StageCommand, ToolArgs } from "./index.ts";
 import { type Options, parseOptions } from "./options.ts";
 import { accept, readPlan, whyNotAccepted, whyNotReady } from "./plan.ts";
-import { currentChange, existingChange, saveChange, updateProject } from "./project.ts";
+import { closeChange, currentChange, existingChange, saveChange } from "./project.ts";
 import { review } from "./review/review.ts";
 import { build, define, ideate, type Prepared, ship } from "./stages.ts";
 
@@ -20,7 +20,7 @@ interface Handler {
   values: string[];
 }
 
-const usual = { activity: "gate", flags: ["force"], values: ["change"] };
+const usual = { activity: "preparing", flags: ["force"], values: ["change"] };
 const HANDLERS: Record<StageCommand, Handler> = {
   ideate: { ...usual, prepare: ideate },
   define: { ...usual, prepare: define },
@@ -28,7 +28,7 @@ const HANDLERS: Record<StageCommand, Handler> = {
   ship: { ...usual, prepare: ship, activity: "checks", flags: ["force", "yes"] },
   "local-review": {
     prepare: review,
-    activity: "review",
+    activity: "gathering",
     flags: ["repair", "fan-out", "force"],
     values: ["base", "commit", "pr", "change", "focus", "roles"],
   },
@@ -70,7 +70,7 @@ export async function runTool(
 
 export async function runWorkflow(flow: Flow, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const [word, rest] = splitWord(args);
-  const activity = word === "check" ? "checks" : "gate";
+  const activity = word === "check" ? "checks" : "preparing";
   say(ctx, await flow.prepare(activity, ctx, (scope) => runSubcommand(scope, word, rest)));
 }
 
@@ -86,12 +86,13 @@ async function runSubcommand(scope: Scope, word: string, rest: string): Promise<
     const why = whyNotReady(plan, change);
     if (why) throw new Error(`The plan is not ready: ${why}. Go on with /define.`);
     await accept(cwd, change, plan);
+    if (flow.saved.awaitsAnswer) flow.leave(ctx);
     return `Accepted ${[...plan.keys()].join(", ")} in ${change.folder}. Next: /build.`;
   }
   if ((word === "use" && rest) || word === "done") {
     if (!ctx.isIdle()) throw new Error("The agent is busy. Wait for it, or stop it with Escape.");
     if (word === "use") await saveChange(cwd, existingChange(cwd, rest));
-    else await updateProject(cwd, (project) => ({ ...project, current: undefined }));
+    else await closeChange(cwd);
     flow.leave(ctx);
     return word === "use" ? status(scope) : "No change is current now. Its files stay.";
   }

@@ -8,7 +8,7 @@ import { isRelease } from "./release.ts";
 import { readReport } from "./review/findings.ts";
 
 const FOLDER = "docs/changes/add-login";
-const TEST_PLAN = "# Tests\n\n```checks\ngrep -q good app.js\n```\n";
+const TEST_PLAN = "# Tests\n\n```checks\ngrep -q\u00A0good app.js\r\n```\n";
 const write = (path, content) => call("write", { path, content });
 
 async function repository(options = {}) {
@@ -44,7 +44,8 @@ test("a change goes from idea to commit, through each gate", async () => {
     write("app.js", "early"),
     "READY",
   );
-  await pi.prompt("/define with links");
+  await pi.prompt("/define with links and /skill:security-review");
+  expect(model.requests.at(-1).text).toContain("# Review security");
   expect(model.requests.at(-1).last).toContain("Refused");
   expect(await pi.command("/ship")).toContain("has not been built");
   const requests = model.requests.length;

@@ -50,6 +50,7 @@ export class Flow {
   saved: Saved = { version: 1 };
   running: Step | undefined;
   #activity: string | undefined;
+  #previous: Step | undefined;
 
   constructor(host: Host) {
     this.host = host;
@@ -58,7 +59,7 @@ export class Flow {
     pi.on("input", ({ source, streamingBehavior }, ctx) => {
       const { awaitsAnswer, stage } = this.saved;
       if (!awaitsAnswer || streamingBehavior || source === "extension") return;
-      this.enter({ title: "", stage, text: "", isPlanning: true }, ctx);
+      this.enter({ title: "", text: "", ...this.#previous, stage, isPlanning: true }, ctx);
     });
     pi.on("agent_settled", ({ aborted }, ctx) => this.#settle(aborted, ctx));
     pi.on("tool_call", (event, ctx) => guardRelease({ flow: this, ctx, signal: ctx.signal }, event));
@@ -85,7 +86,7 @@ export class Flow {
     ctx: ExtensionContext,
     work: (scope: Scope) => Promise<Result>,
   ): Promise<Result> {
-    if (this.#activity) throw new Error(`Wait for the ${this.#activity} to finish, or press Escape.`);
+    if (this.#activity) throw new Error("Another workflow command is still at work. Wait for it, or press Escape.");
     const cancel = new AbortController();
     const stopListening = ctx.ui.onTerminalInput((keys) => {
       if (matchesKey(keys, "escape")) cancel.abort(new Error("Cancelled."));
@@ -136,6 +137,7 @@ export class Flow {
   async #settle(wasAborted: boolean, ctx: ExtensionContext): Promise<void> {
     const step = this.running;
     if (!step) return;
+    this.#previous = step;
     this.running = undefined;
     this.#restoreMode();
     const reply = wasAborted ? undefined : lastReply(ctx);
@@ -144,7 +146,7 @@ export class Flow {
     this.showStatus(ctx);
     if (reply === undefined || !step.finish || this.saved.awaitsAnswer) return;
     try {
-      const next = await this.prepare("next step", ctx, async (scope) => step.finish?.(reply, scope));
+      const next = await this.prepare("preparing", ctx, async (scope) => step.finish?.(reply, scope));
       if (next) this.start(next, ctx);
     } catch (error) {
       if (this.host.kit.lifetime.ctx) say(ctx, errorMessage(error), "error");

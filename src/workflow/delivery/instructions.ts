@@ -1,14 +1,15 @@
 import { readPrompt } from "../../kit/paths.ts";
 import type { Scope } from "./flow.ts";
 
-/** A stage's prompt, after the skills that it follows. */
+/** A stage's prompt, after the skills that it follows and those that the user's request names. */
 export async function instructions(
   { flow, ctx }: Scope,
   prompt: string,
   skills: string[],
   values: Record<string, string>,
 ): Promise<string> {
-  const loaded = await flow.host.kit.ports.skills?.load(skills, ctx);
+  const named = values.request?.match(/(?<=(?:^|\s)\/skill:)[\w.-]*\w/g) ?? [];
+  const loaded = await flow.host.kit.ports.skills?.load([...skills, ...named], ctx);
   return [loaded, readPrompt(`workflow/${prompt}`, values), readPrompt("workflow/language")]
     .filter(Boolean)
     .join("\n\n");

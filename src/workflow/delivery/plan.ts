@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Approvals } from "../../kit/approvals.ts";
 import { readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/text.ts";
 import { type Change, saveChange } from "./project.ts";
 
 const TEST_PLAN = "test-plan.md";
@@ -21,8 +21,15 @@ export function readPlan(cwd: string, { folder }: Change): Plan {
   const plan: Plan = new Map();
   for (const name of names) {
     try {
-      const text = readUserFile(join(cwd, folder, name))?.replace(/[ \t]*(?:\r\n?|\n)/g, "\n");
-      if (text?.trim()) plan.set(name, text.trim());
+      // As the user sees it, since its checks are run: no escapes, and no spaces that only look like one.
+      const lines = plainText(readUserFile(join(cwd, folder, name)) ?? "")
+        .replaceAll("\u00A0", " ")
+        .split("\n");
+      const text = lines
+        .map((line) => line.trimEnd())
+        .join("\n")
+        .trim();
+      if (text) plan.set(name, text);
     } catch (error) {
       throw new Error(`${folder}/${name} cannot be read: ${errorMessage(error)}.`);
     }

@@ -48,6 +48,10 @@ export function saveChange(cwd: string, { id, stage = "define", accepted }: Chan
   }));
 }
 
+export function closeChange(cwd: string): Promise<void> {
+  return updateProject(cwd, (project) => ({ ...project, current: undefined }));
+}
+
 export function changesFolder(cwd: string): string {
   return existsSync(join(cwd, "openspec")) ? "openspec/changes" : "docs/changes";
 }

@@ -1,5 +1,6 @@
 // Each stage's gate, and what the model is told once it is passed.
 import { say } from "../../kit/say.ts";
+import { errorMessage } from "../../kit/text.ts";
 import { requireChecked } from "./checks.ts";
 import type { Scope, Step } from "./flow.ts";
 import { git } from "./git.ts";
@@ -9,6 +10,7 @@ import { readPlan, requireAccepted, whyNotAccepted, whyNotReady } from "./plan.t
 import {
   type Change,
   changeNamed,
+  closeChange,
   currentChange,
   existingChange,
   exists,
@@ -113,9 +115,11 @@ export async function ship(scope: Scope, options: Options): Promise<Prepared> {
       throw new Error(`/ship did not start. ${error.message}\nMend that, or override with /ship --force.`);
     });
   }
-  const dirty = (await git(scope, "status", "--short", "--branch")).trimEnd().split("\n");
+  const dirty = (await git(scope, "status", "--short", "--branch").catch(errorMessage)).trimEnd().split("\n");
   const status = [...dirty.slice(0, MAX_STATUS_LINES), ...(dirty.length > MAX_STATUS_LINES ? ["…"] : [])].join("\n");
+  scope.signal?.throwIfAborted();
   if (change) await saveChange(cwd, { ...change, stage: "ship" });
+  else await closeChange(cwd);
   const closeout = change
     ? `Compare the work with the plan in ${change.folder}, and save the closeout as ${change.folder}/ship-closeout.md.`
     : "There is no plan; give the closeout in your reply.";
