@@ -43,8 +43,9 @@ function realOutput(event: RpcRecord): string | undefined {
   if (event.type === "tool_execution_end" && !event.parentToolCallId)
     return textOf((event.result as { content: Content }).content);
   const shown = event.type === "message_end" ? event.message : event.entry;
-  const entry = shown as { display?: boolean; content: Content } | undefined;
-  return entry?.display ? textOf(entry.content) : undefined;
+  const entry = shown as { display?: boolean; customType?: string; content: Content } | undefined;
+  // The terminal shows a stage's instructions as the command that was typed, which is printed already.
+  return entry?.display && entry.customType !== "rig:workflow" ? textOf(entry.content) : undefined;
 }
 
 function scriptedPart(event: RpcRecord): string | undefined {
