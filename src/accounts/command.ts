@@ -1,0 +1,93 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { alignColumns } from "../kit/columns.ts";
+import { splitWord } from "../kit/commands.ts";
+import { pick } from "../kit/pick.ts";
+import { say } from "../kit/say.ts";
+import { oneLine } from "../kit/text.ts";
+import { timeStamp } from "../kit/time-stamp.ts";
+import { type Backup, deleteBackup, existingPath, listBackups, outdatedOrigin, restoreBackup, saveBackup } from "./backups.ts";
+
+type Action = (name: string, ctx: ExtensionContext) => Promise<string | undefined>;
+
+const actions = new Map<string, Action>([
+  ["list", async () => rowsOf(listBackups()).join("\n") || "There is no backup. Use /auth-backup create <name>."],
+  ["create", create],
+  ["overwrite", overwrite],
+  ["restore", restore],
+  ["delete", remove],
+]);
+
+const MENU = new Map<string, Action>([
+  ["Restore this backup", restore],
+  ["Save the present login over it", overwrite],
+  ["Delete it", remove],
+]);
+
+export async function runAuthBackupCommand(args: string, ctx: ExtensionContext): Promise<void> {
+  const [word, name] = splitWord(args);
+  const action = word === "" && ctx.hasUI ? browse : actions.get(word || "list");
+  if (!action) throw new Error(`/auth-backup has no "${word}". Use ${[...actions.keys()].join(", ")}.`);
+  const message = await action(name, ctx);
+  if (message) say(ctx, message);
+}
+
+async function browse(_name: string, ctx: ExtensionContext): Promise<string | undefined> {
+  const backups = listBackups();
+  const index = await pick(ctx, "Login backups", ["+ New backup", ...rowsOf(backups)]);
+  if (index === undefined) return undefined;
+  const backup = backups[index - 1];
+  if (!backup) return create("", ctx);
+  return MENU.get((await ctx.ui.select(backup.name, [...MENU.keys()])) ?? "")?.(backup.name, ctx);
+}
+
+async function create(typed: string, ctx: ExtensionContext): Promise<string | undefined> {
+  const name = typed || (ctx.hasUI ? (await ctx.ui.input("A name for the backup", "work"))?.trim() : "");
+  if (name === undefined) return undefined;
+  await saveBackup(name, { overwrite: false });
+  return `Saved the present login as ${name}.`;
+}
+
+async function overwrite(name: string, ctx: ExtensionContext): Promise<string | undefined> {
+  if (!(await agrees(name, `Overwrite ${name}?`, ctx))) return undefined;
+  await saveBackup(name, { overwrite: true });
+  return `Saved the present login as ${name}.`;
+}
+
+async function remove(name: string, ctx: ExtensionContext): Promise<string | undefined> {
+  if (!(await agrees(name, `Delete ${name}?`, ctx))) return undefined;
+  await deleteBackup(name);
+  return `Deleted ${name}.`;
+}
+
+async function restore(name: string, ctx: ExtensionContext): Promise<string | undefined> {
+  existingPath(name);
+  const origin = ctx.hasUI ? outdatedOrigin() : undefined;
+  let saveTo: string | undefined;
+  // Refreshed tokens and a login to another account look alike, so only the user can say.
+  if (origin && origin !== name) {
+    const update = `Update ${origin}: it is the same account`;
+    const title = `Your login has changed since ${origin} was saved. Where should it be kept?`;
+    const choice = await ctx.ui.select(title, [update, "In a new backup"]);
+    if (!choice) return undefined;
+    if (choice === update) saveTo = origin;
+  }
+  const savedAs = await restoreBackup(name, saveTo);
+  await ctx.modelRegistry.refresh();
+  return `Restored ${name}.${savedAs ? ` The login before it is saved as ${savedAs}.` : ""}`;
+}
+
+async function agrees(name: string, question: string, ctx: ExtensionContext): Promise<boolean> {
+  existingPath(name);
+  return !ctx.hasUI || ctx.ui.confirm(question, "The logins that it holds will be gone.");
+}
+
+function rowsOf(backups: Backup[]): string[] {
+  return alignColumns(
+    backups.map(({ name, savedAt, providers, isCurrent }) => [
+      name,
+      timeStamp(savedAt).replace(/-(\d\d)-(\d\d)-\d\d$/, " $1:$2"),
+      providers ? oneLine(providers.join(", ")) : "damaged",
+      isCurrent ? "(in use)" : "",
+    ]),
+  );
+}

@@ -1,0 +1,6 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+
+export interface PromptPort {
+  /** The same messages, with the user's word replacements made in the system ones. */
+  rewrite(messages: AgentMessage[]): AgentMessage[];
+}

@@ -1,0 +1,30 @@
+import { type Static, Type } from "typebox";
+import { defineFeature } from "../../kit/feature.ts";
+
+const question = Type.Object({
+  question: Type.String({ minLength: 1, maxLength: 4000 }),
+  options: Type.Optional(Type.Array(Type.String({ minLength: 1, maxLength: 300 }), { maxItems: 8 })),
+});
+const parameters = Type.Object({ questions: Type.Array(question, { minItems: 1, maxItems: 10 }) });
+
+export type AskedQuestion = Static<typeof question>;
+
+export const askUser = defineFeature({
+  id: "askUser",
+  summary: "Lets the model ask you questions, with choices",
+  defaults: {},
+  schema: () => ({}),
+  setup(_pi, kit) {
+    kit.addTool({
+      name: "ask_user",
+      label: "Ask",
+      description: "Ask the user questions. They pick an option or type an answer of their own.",
+      signature: "{questions:[{question,options?}]}",
+      parameters,
+      effects: () => [],
+      describeCall: ({ questions }) => String(questions?.[0]?.question ?? ""),
+      execute: async (_id, { questions }, signal, _onUpdate, ctx) =>
+        (await import("./ask.ts")).askAll(kit.approvals, questions, signal, ctx),
+    });
+  },
+});

@@ -1,0 +1,24 @@
+import type { AnyFeature } from "../kit/feature.ts";
+import { askUser } from "./ask-user/index.ts";
+import { btw } from "./btw/index.ts";
+import { exportDialogue } from "./export/index.ts";
+import { sessionName } from "./naming/index.ts";
+import { notes } from "./notes/index.ts";
+import { renew } from "./renew/index.ts";
+import { rewind } from "./rewind/index.ts";
+import { promptRewrite } from "./rewrite/index.ts";
+import { save } from "./save/index.ts";
+import { stash } from "./stash/index.ts";
+
+export const sessionFeatures: AnyFeature[] = [
+  rewind,
+  askUser,
+  btw,
+  sessionName,
+  exportDialogue,
+  save,
+  renew,
+  stash,
+  notes,
+  promptRewrite,
+];

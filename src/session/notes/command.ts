@@ -1,0 +1,44 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Lifetime } from "../../kit/lifetime.ts";
+import { say } from "../../kit/say.ts";
+import { errorMessage } from "../../kit/text.ts";
+import { browserState, NoteBrowser, titleOf } from "./browser.ts";
+import { Composer } from "./composer.ts";
+import { type Note, notesPath, readNotes, saveNote } from "./folder.ts";
+
+export async function runNotesCommand(args: string, lifetime: Lifetime, ctx: ExtensionContext): Promise<void> {
+  const wantsList = args.toLowerCase() === "list";
+  if (ctx.mode === "tui" && wantsList) return browse(lifetime, ctx);
+  if (wantsList) return say(ctx, (await readNotes()).map(titleOf).join("\n") || `There is no note in ${notesPath()}.`);
+  if (ctx.mode === "tui" && !args) return void (await compose(undefined, ctx));
+  if (!args) throw new Error("Use /notes <text> to save a note, or /notes list.");
+  const { file } = await saveNote(`${args}\n`, undefined, ctx.cwd).catch((error: unknown) => {
+    keepInEditor(args, ctx);
+    throw new Error(`The note was not saved: ${errorMessage(error)}. Check that ${notesPath()} can be written.`);
+  });
+  say(ctx, `Saved ${notesPath(file)}.`);
+}
+
+/** False if the text could not be saved. */
+async function compose(note: Note | undefined, ctx: ExtensionContext): Promise<boolean> {
+  const unsaved = await ctx.ui.custom<string | undefined>(
+    (tui, theme, _keys, done) => new Composer({ tui, theme, done, project: ctx.cwd }, note),
+  );
+  if (unsaved) keepInEditor(unsaved, ctx);
+  return !unsaved;
+}
+
+async function browse(lifetime: Lifetime, ctx: ExtensionContext): Promise<void> {
+  const state = await browserState(ctx.cwd);
+  while (lifetime.ctx) {
+    const next = await ctx.ui.custom<Note | "new" | undefined>(
+      (tui, theme, _keys, done) => new NoteBrowser(state, tui, theme, done),
+    );
+    if (!next || !(await compose(next === "new" ? undefined : next, ctx))) return;
+    Object.assign(state, { notes: await readNotes(), index: 0 });
+  }
+}
+
+function keepInEditor(text: string, { ui, mode }: ExtensionContext): void {
+  if (mode === "tui") ui.setEditorText([ui.getEditorText(), text].filter(Boolean).join("\n"));
+}

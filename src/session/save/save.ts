@@ -1,0 +1,27 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { writeAtomically } from "../../kit/files.ts";
+import { resolveUserPath } from "../../kit/paths.ts";
+import { say } from "../../kit/say.ts";
+import { errorMessage, textOf } from "../../kit/text.ts";
+import { timeStamp } from "../../kit/time-stamp.ts";
+
+export async function saveLastReply(typed: string, ctx: ExtensionContext): Promise<void> {
+  const reply = ctx.sessionManager
+    .getBranch()
+    .map((entry) => (entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : ""))
+    .findLast((text) => text.trim());
+  if (!reply) throw new Error("There is no reply to save yet.");
+  const named = resolveUserPath(typed.replace(/^(["'])(.*)\1$/, "$2") || ".", ctx.cwd);
+  const isFolder = typed.endsWith("/") || statSync(named, { throwIfNoEntry: false })?.isDirectory();
+  const path = isFolder ? join(named, `pi-${timeStamp()}.md`) : named;
+  if (existsSync(path)) {
+    if (!ctx.hasUI) throw new Error(`${path} exists, and there is no UI to ask in. Name another file.`);
+    if (!(await ctx.ui.confirm("Overwrite this file?", path))) return say(ctx, "Nothing was saved.");
+  }
+  await writeAtomically(path, `${reply.trimEnd()}\n`).catch((error: unknown) => {
+    throw new Error(`Cannot save to ${path}: ${errorMessage(error)}. Name another place.`);
+  });
+  say(ctx, `Saved to ${path}.`);
+}

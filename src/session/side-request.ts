@@ -1,0 +1,49 @@
+import type { Context, ModelsSimpleStreamOptions } from "@earendil-works/pi-ai";
+import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { readPrompt } from "../kit/paths.ts";
+import { oneLine, textOf } from "../kit/text.ts";
+
+const DIGEST_CHARS = 6000;
+const TITLE_MS = 20_000;
+
+/** Asks the current model outside the conversation. Only the cost is recorded. */
+export async function askAside(
+  pi: ExtensionAPI,
+  { model, modelRegistry }: ExtensionContext,
+  context: Context,
+  options: ModelsSimpleStreamOptions & { signal: AbortSignal },
+): Promise<string> {
+  if (!model) throw new Error("no model is selected");
+  const reply = await modelRegistry.streamSimple(model, context, options).result();
+  options.signal.throwIfAborted();
+  if (reply.stopReason === "error") throw new Error(oneLine(reply.errorMessage ?? "the request failed"));
+  pi.appendUsage({ kind: "rig:aside", provider: reply.provider, model: reply.model, usage: reply.usage });
+  const text = textOf(reply.content).trim();
+  if (!text) throw new Error("the model gave no text");
+  return text;
+}
+
+/** A title for the conversation, and a shorter label for a tab. */
+export async function askForTitle(
+  pi: ExtensionAPI,
+  ctx: ExtensionContext,
+  signal: AbortSignal,
+): Promise<{ title: string; label: string | undefined }> {
+  const spoken = convertToLlm(ctx.sessionManager.buildSessionProjection().messages)
+    .filter(({ role }) => role === "user" || role === "assistant")
+    .map(({ role, content }) => `${role}: ${textOf(content).slice(0, DIGEST_CHARS / 4)}`)
+    .join("\n");
+  const half = DIGEST_CHARS / 2;
+  const digest = spoken.length > DIGEST_CHARS ? `${spoken.slice(0, half)}\n…\n${spoken.slice(-half)}` : spoken;
+  const context: Context = {
+    systemPrompt: readPrompt("session/title"),
+    messages: [{ role: "user", content: digest.toWellFormed(), timestamp: Date.now() }],
+  };
+  const options = { reasoning: "low" as const, signal: AbortSignal.any([signal, AbortSignal.timeout(TITLE_MS)]) };
+  const [title, label] = (await askAside(pi, ctx, context, options))
+    .split("\n")
+    .map((line) => oneLine(line.slice(0, 200)).replace(/^[\s#*"'`]*((title|label):)?[\s*"'`]*|[\s*"'`.]*$/gi, ""))
+    .filter(Boolean);
+  if (!title) throw new Error("the model gave no title");
+  return { title: title.slice(0, 80).toWellFormed(), label: label?.slice(0, 30).toWellFormed() };
+}
