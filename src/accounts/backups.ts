@@ -51,14 +51,16 @@ export function listBackups(): Backup[] {
 export function outdatedOrigin(): string | undefined {
   const backups = listBackups();
   const { name } = readStore(origin);
-  if (backups.some(({ isCurrent }) => isCurrent) || Object.keys(attempt(authPath()) ?? {}).length === 0) return undefined;
+  if (backups.some(({ isCurrent }) => isCurrent) || Object.keys(attempt(authPath()) ?? {}).length === 0)
+    return undefined;
   return backups.find((backup) => backup.name === name)?.name;
 }
 
 export function saveBackup(name: string, { overwrite }: { overwrite: boolean }): Promise<void> {
   return underPiLock(async () => {
     const path = overwrite ? existingPath(name) : pathOf(name);
-    if (!overwrite && existsSync(path)) throw new Error(`The backup ${name} exists. Use /auth-backup overwrite ${name}.`);
+    if (!overwrite && existsSync(path))
+      throw new Error(`The backup ${name} exists. Use /auth-backup overwrite ${name}.`);
     const logins = readLogins(authPath());
     if (Object.keys(logins).length === 0) throw new Error("There is no login to back up. Use /login first.");
     await writePrivately(path, serialize(logins));

@@ -5,7 +5,15 @@ import { pick } from "../kit/pick.ts";
 import { say } from "../kit/say.ts";
 import { oneLine } from "../kit/text.ts";
 import { timeStamp } from "../kit/time-stamp.ts";
-import { type Backup, deleteBackup, existingPath, listBackups, outdatedOrigin, restoreBackup, saveBackup } from "./backups.ts";
+import {
+  type Backup,
+  deleteBackup,
+  existingPath,
+  listBackups,
+  outdatedOrigin,
+  restoreBackup,
+  saveBackup,
+} from "./backups.ts";
 
 type Action = (name: string, ctx: ExtensionContext) => Promise<string | undefined>;
 

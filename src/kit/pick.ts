@@ -24,7 +24,7 @@ export async function pick(ctx: ExtensionContext, title: string, rows: readonly 
     search.focused = true;
     return {
       invalidate() {},
-      handleInput(data: string): void {
+      handleInput(data: string) {
         if (LIST_KEYS.some((key) => matchesKey(data, key))) return list.handleInput(data);
         search.handleInput(data);
         list = listFor(search.getValue());

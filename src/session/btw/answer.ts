@@ -12,7 +12,11 @@ export async function answerAside(pi: ExtensionAPI, kit: Kit, question: string, 
   const closed = new AbortController();
   const effort = pi.getThinkingLevel();
   // The same prompt, tools, effort and session as the main request, so that the provider's cache serves this one.
-  const answer = askAside(pi, ctx, { messages: messagesFor(question, kit, ctx) }, {
+  const answer = askAside(
+    pi,
+    ctx,
+    { messages: messagesFor(question, kit, ctx) },
+    {
       signal: AbortSignal.any([closed.signal, kit.lifetime.signal]),
       reasoning: effort === "off" ? undefined : effort,
       sessionId: ctx.sessionManager.getSessionId(),

@@ -38,7 +38,12 @@ export class AnswerView implements Component {
 
   handleInput(data: string): void {
     if ((["escape", "enter", "q", "ctrl+c"] as const).some((key) => matchesKey(data, key))) this.#done();
-    const steps = [["up", -1], ["down", 1], ["pageUp", -this.#height()], ["pageDown", this.#height()]] as const;
+    const steps = [
+      ["up", -1],
+      ["down", 1],
+      ["pageUp", -this.#height()],
+      ["pageDown", this.#height()],
+    ] as const;
     this.#top += steps.find(([key]) => matchesKey(data, key))?.[1] ?? 0;
   }
 

@@ -75,7 +75,11 @@ export class NoteBrowser implements Component {
     this.#top = Math.max(0, Math.min(this.#top, body.length - height));
     const rows = Array.from({ length: height }, (_, row) => {
       const listed = notes[first + row];
-      const title = !listed ? "" : listed === note ? theme.fg("accent", `→ ${titleOf(listed)}`) : `  ${titleOf(listed)}`;
+      const title = !listed
+        ? ""
+        : listed === note
+          ? theme.fg("accent", `→ ${titleOf(listed)}`)
+          : `  ${titleOf(listed)}`;
       const pane = left < width ? ` ${theme.fg("border", "│")} ${body[this.#top + row] ?? ""}` : "";
       return truncateToWidth(title, left, "…", true) + pane;
     });

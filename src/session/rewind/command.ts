@@ -83,7 +83,9 @@ async function rewind(
   if (plan?.changes.length) preview = plan.preview;
   else plan = undefined;
   const possible: Scope[] = !entryId ? ["files"] : plan ? ["both", "files", "conversation"] : ["conversation"];
-  const scopes = possible.filter((one) => (plan || one !== "files") && (!scope || one === scope || scope === "both" && one === possible[0]));
+  const scopes = possible.filter(
+    (one) => (plan || one !== "files") && (!scope || one === scope || (scope === "both" && one === possible[0])),
+  );
   const [first] = scopes;
   if (!first) throw new Error("There is nothing to rewind: no file has changed since.");
   if (!isConfirmed && !ctx.hasUI) return void say(ctx, plainText(`${title}\n${preview}\nAdd --yes to do it.`));

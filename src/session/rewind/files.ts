@@ -19,7 +19,11 @@ const MAX_LISTED = 200;
 const MAX_DIFFED = 50;
 const MAX_DIFF_BYTES = 200_000;
 
-export async function planFiles(recorder: Recorder, checkpoint: PlacedCheckpoint, ctx: ExtensionContext): Promise<FilePlan> {
+export async function planFiles(
+  recorder: Recorder,
+  checkpoint: PlacedCheckpoint,
+  ctx: ExtensionContext,
+): Promise<FilePlan> {
   const { snapshot: target, failure } = checkpoint;
   if (!target) throw new Error(`No snapshot was taken: ${failure}.`);
   const store = await recorder.store();
@@ -36,10 +40,16 @@ export async function planFiles(recorder: Recorder, checkpoint: PlacedCheckpoint
       .slice(0, MAX_LISTED)
       .map(({ action, path }) => `${action} ${oneLine(path)}${yours.has(path) ? "  (you changed it since)" : ""}`);
     if (changes.length > MAX_LISTED) rows.push(`and ${changes.length - MAX_LISTED} more`);
-    const shown = sorted.map(({ path }) => path).filter((path) => !isSecretPath(path)).slice(0, MAX_DIFFED);
+    const shown = sorted
+      .map(({ path }) => path)
+      .filter((path) => !isSecretPath(path))
+      .slice(0, MAX_DIFFED);
     const trees = [now, target].map((id) => readSnapshot(store, id).tree);
     const options = { maxBytes: MAX_DIFF_BYTES, env: { GIT_LITERAL_PATHSPECS: "1" } };
-    const diff = shown.length === 0 ? "" : await store
+    const diff =
+      shown.length === 0
+        ? ""
+        : await store
             .git(["diff-tree", "-r", "-p", ...trees, "--", ...shown], options)
             .catch((error: unknown) => `The diff is not shown: ${errorMessage(error)}`);
     const preview = `${rows.join("\n")}\n\n${diff.replace(/^(diff --git|index \w+\.\.).*\n/gm, "")}`.trim();

@@ -18,14 +18,18 @@ export async function prune(store: Store, keepDays: number): Promise<void> {
     const records = readdirSync(store.path("records"))
       .map((name) => ({ name, age: ageOf(store.path("records", name)) }))
       .sort((a, b) => a.age - b.age);
-    const kept = records.filter(({ name, age }) => name.endsWith(".json") && age < keepDays * DAY_MS).slice(0, MAX_SNAPSHOTS);
+    const kept = records
+      .filter(({ name, age }) => name.endsWith(".json") && age < keepDays * DAY_MS)
+      .slice(0, MAX_SNAPSHOTS);
     if (kept.length === records.length) return;
     const trees = kept.map(({ name }) => readSnapshot(store, name.slice(0, -".json".length)).tree);
     for (const { name } of new Set(records).difference(new Set(kept))) await rm(store.path("records", name));
     await store.git(["prune", "--expire=now", ...new Set(trees)]);
   });
   const stores = dirname(store.folder);
-  for (const folder of readdirSync(stores).filter((name) => /^\w+$/.test(name)).map((name) => join(stores, name))) {
+  for (const folder of readdirSync(stores)
+    .filter((name) => /^\w+$/.test(name))
+    .map((name) => join(stores, name))) {
     const isStale = (): boolean => ageOf(join(folder, "info", "exclude")) > keepDays * DAY_MS;
     if (isStale()) await withFileLock(folder, async () => isStale() && rm(folder, { recursive: true, force: true }));
   }

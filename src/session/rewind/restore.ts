@@ -51,21 +51,32 @@ export async function restore(store: Store, toId: string, changes: readonly File
   for (const [count, { path }] of changes.filter(({ action }) => action === "delete").entries()) {
     if (count % 200 === 199) await nextTick();
     rmSync(join(root, path), { force: true });
-    for (let folder = dirname(path); folder !== "." && readdirSync(join(root, folder)).length === 0; folder = dirname(folder))
+    for (
+      let folder = dirname(path);
+      folder !== "." && readdirSync(join(root, folder)).length === 0;
+      folder = dirname(folder)
+    )
       rmdirSync(join(root, folder));
   }
   const isFree = ({ path, action }: FileChange): boolean => {
     if (action !== "create") return true;
     if (blockingAncestor(root, path)) return false;
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-    const entries = stats?.isDirectory() ? readdirSync(join(root, path), { recursive: true, withFileTypes: true }) : undefined;
+    const entries = stats?.isDirectory()
+      ? readdirSync(join(root, path), { recursive: true, withFileTypes: true })
+      : undefined;
     return !stats || entries?.every((entry) => entry.isDirectory()) === true;
   };
   const { free = [], blocked = [] } = Object.groupBy(
     changes.filter(({ action }) => action !== "delete"),
     (change) => (isFree(change) ? "free" : "blocked"),
   );
-  await checkOut(store, readSnapshot(store, toId), free.map(({ path }) => path), root);
+  await checkOut(
+    store,
+    readSnapshot(store, toId),
+    free.map(({ path }) => path),
+    root,
+  );
   for (const { path, mode } of free) if (mode !== undefined) chmodSync(join(root, path), mode);
   return blocked.map(({ path }) => path);
 }
@@ -82,7 +93,12 @@ async function ignoredIn(store: Store, snapshot: Snapshot, paths: string[]): Pro
   const listed = await store.paths(["ls-tree", "-r", "-z", "--name-only", snapshot.tree]);
   mkdirSync(cwd, { recursive: true });
   try {
-    await checkOut(store, snapshot, listed.filter((path) => basename(path) === ".gitignore"), cwd);
+    await checkOut(
+      store,
+      snapshot,
+      listed.filter((path) => basename(path) === ".gitignore"),
+      cwd,
+    );
     // `./`, because a name that starts with a colon would be read as a pattern.
     const asked = { cwd, paths: paths.map((path) => `./${path}`), alsoFine: 1 };
     return (await store.paths(["check-ignore", "-z", "--no-index", "--stdin"], asked)).map((path) => path.slice(2));

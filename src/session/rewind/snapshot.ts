@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, lstatSync, readFileSync, renameSync, type Stats, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  renameSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { errorCode } from "../../kit/text.ts";
@@ -90,7 +99,8 @@ async function listUntracked(store: Store, folder: string): Promise<string[]> {
   const listed = await store.paths(UNTRACKED, { ...options, timeoutMs: LISTING_MS });
   const files = listed.filter((path) => !path.endsWith("/")).map((path) => folder + path);
   const nested: string[][] = [];
-  for (const path of listed.filter((entry) => entry.endsWith("/"))) nested.push(await listUntracked(store, folder + path));
+  for (const path of listed.filter((entry) => entry.endsWith("/")))
+    nested.push(await listUntracked(store, folder + path));
   return files.concat(...nested);
 }
 

@@ -75,13 +75,17 @@ export class Store {
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
     return withFileLock(this.folder, async () => {
       if (!existsSync(this.path("records"))) {
-        await run("git", ["init", "--quiet", "--bare", "--template=", this.folder], { env: plainEnv(), timeoutMs: 10_000 });
+        await run("git", ["init", "--quiet", "--bare", "--template=", this.folder], {
+          env: plainEnv(),
+          timeoutMs: 10_000,
+        });
         mkdirSync(this.path("info"), { recursive: true });
         writeFileSync(this.path("info", "attributes"), ATTRIBUTES);
         mkdirSync(this.path("records"));
       }
       // Left by a Pi that was killed.
-      for (const lock of ["index.lock", "scratch-index", "scratch-index.lock"]) rmSync(this.path(lock), { force: true });
+      for (const lock of ["index.lock", "scratch-index", "scratch-index.lock"])
+        rmSync(this.path(lock), { force: true });
       writeFileSync(this.path("info", "exclude"), this.#excludes());
       return work();
     });
@@ -90,7 +94,13 @@ export class Store {
   async git(args: string[], options: GitOptions = {}): Promise<string> {
     const { cwd = this.root, config = [], input, timeoutMs = 300_000, maxBytes = 64 * 1024 * 1024, alsoFine } = options;
     const env = { ...plainEnv(), GIT_DIR: this.folder, GIT_WORK_TREE: cwd, ...options.env };
-    const { code, stdout, stderr } = await run("git", [...this.#config, ...config, ...args], { cwd, env, input, timeoutMs, maxBytes });
+    const { code, stdout, stderr } = await run("git", [...this.#config, ...config, ...args], {
+      cwd,
+      env,
+      input,
+      timeoutMs,
+      maxBytes,
+    });
     if (code !== 0 && code !== alsoFine) throw new Error(`git ${args[0]} failed: ${oneLine(stderr).slice(-300)}`);
     return stdout;
   }

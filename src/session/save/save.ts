@@ -10,7 +10,9 @@ import { timeStamp } from "../../kit/time-stamp.ts";
 export async function saveLastReply(typed: string, ctx: ExtensionContext): Promise<void> {
   const reply = ctx.sessionManager
     .getBranch()
-    .map((entry) => (entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : ""))
+    .map((entry) =>
+      entry.type === "message" && entry.message.role === "assistant" ? textOf(entry.message.content) : "",
+    )
     .findLast((text) => text.trim());
   if (!reply) throw new Error("There is no reply to save yet.");
   const named = resolveUserPath(typed.replace(/^(["'])(.*)\1$/, "$2") || ".", ctx.cwd);

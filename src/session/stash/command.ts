@@ -26,7 +26,8 @@ export async function runStashCommand(args: string, ctx: ExtensionContext): Prom
   if (stashes.length === 0) return say(ctx, NONE);
 
   if (word === "clear") {
-    if (ctx.hasUI && !(await ctx.ui.confirm("Clear the stash?", `This deletes ${plural(stashes.length, "draft")}.`))) return;
+    if (ctx.hasUI && !(await ctx.ui.confirm("Clear the stash?", `This deletes ${plural(stashes.length, "draft")}.`)))
+      return;
     await remove(stashes);
     return say(ctx, `Deleted ${plural(stashes.length, "draft")}.`);
   }
