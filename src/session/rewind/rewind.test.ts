@@ -101,9 +101,8 @@ test.skipIf(lacks("tmux"))("the rewound prompt returns to the editor (tmux)", as
   await terminal.submit("/rewind");
   await terminal.waitFor("1  Change the file");
   terminal.press("Enter");
-  await terminal.waitFor(/\+before.*Files and conversation/s);
-  await expect
-    .poll(() => (terminal.press("Enter"), home.read("a.txt")), { interval: 1500, timeout: 30_000 })
-    .toBe("before\n");
+  await terminal.waitFor(/\+before.*Files and conversation.*esc closes/s);
+  terminal.press("Enter");
   expect(await terminal.waitFor("Restored 1 file")).toMatch(/─\n ?Change the file/);
+  expect(home.read("a.txt")).toBe("before\n");
 });
