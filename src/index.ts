@@ -1,3 +1,4 @@
+import { accountsFeatures } from "./accounts/index.ts";
 import { agentsFeatures } from "./agents/index.ts";
 import { contextFeatures } from "./context/index.ts";
 import { keys } from "./core/keys/index.ts";
@@ -11,6 +12,7 @@ import { guardFeatures } from "./guard/index.ts";
 import type { AnyFeature } from "./kit/feature.ts";
 import { loadFeatures } from "./kit/load.ts";
 import { previewFeatures } from "./preview/index.ts";
+import { sessionFeatures } from "./session/index.ts";
 import { skillsFeatures } from "./skills/index.ts";
 import { webFeatures } from "./web/index.ts";
 import { workflowFeatures } from "./workflow/index.ts";
@@ -25,6 +27,8 @@ export const features: AnyFeature[] = [
   ...devtoolsFeatures,
   ...skillsFeatures,
   ...workflowFeatures,
+  ...sessionFeatures,
+  ...accountsFeatures,
   settingsScreen,
   doctor,
   panelKeys,

@@ -42,6 +42,8 @@ export function parentGates(name: string, host: Host, { runner, extensions }: Lo
       return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
     });
     pi.on("tool_result", (event, ctx) => runnerFor(extensions, ctx).emitToolResult(event));
+    const { prompt } = host.kit.ports;
+    if (prompt) pi.on("context_with_system", ({ messages }) => ({ messages: prompt.rewrite(messages) }));
     pi.on("before_provider_headers", async ({ headers }, ctx) => {
       Object.assign(headers, await runnerFor(others, ctx).emitBeforeProviderHeaders(headers));
     });

@@ -2,6 +2,7 @@ import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 import type { ProcessesPort } from "./processes.ts";
+import type { PromptPort } from "./prompt.ts";
 import type { SkillsPort } from "./skills.ts";
 
 /** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
@@ -10,5 +11,6 @@ export interface Ports {
   guard?: GuardPort;
   agents?: AgentsPort;
   processes?: ProcessesPort;
+  prompt?: PromptPort;
   skills?: SkillsPort;
 }
