@@ -51,7 +51,7 @@ export function checkCache(model: Model<Api> | undefined): Finding {
   if (open.length === 0)
     return { status: "PASS", evidence: `${model.id} needs no further cache key or affinity setting.` };
   return {
-    status: "UNVERIFIED",
+    status: "SKIP",
     evidence: `${model.id} does not set ${open.join(" or ")}; some proxies need that to cache.`,
     remedy: "If /cache shows misses with no cause, run /cache fix.",
   };
