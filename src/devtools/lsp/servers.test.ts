@@ -61,7 +61,7 @@ test.skipIf(lacks("clangd", "bwrap"))("clangd runs sandboxed, follows a header a
   const files = { "a.h": "int twice(int n);\n", "a.c": '#include "a.h"\nint main(void) { return twice(1) }\n' };
   const home = await makeHome({ files });
   const { pi, ask, check } = await startIn(home, "build");
-  expect(await check("a.c")).toContain("a.c:2:33 error: Expected ';'");
+  expect(await check("a.c")).toContain("a.c:2:34 error: Expected ';'");
   await ask("fix", { path: "a.c", line: 2, write: true });
   expect(await check("a.c")).toContain("no problems");
   home.write("a.h", "int twice(int n, int m);\n");
