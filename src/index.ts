@@ -12,6 +12,7 @@ import { guardFeatures } from "./guard/index.ts";
 import type { AnyFeature } from "./kit/feature.ts";
 import { loadFeatures } from "./kit/load.ts";
 import { previewFeatures } from "./preview/index.ts";
+import { screenFeatures } from "./screen/index.ts";
 import { sessionFeatures } from "./session/index.ts";
 import { skillsFeatures } from "./skills/index.ts";
 import { webFeatures } from "./web/index.ts";
@@ -29,6 +30,7 @@ export const features: AnyFeature[] = [
   ...workflowFeatures,
   ...sessionFeatures,
   ...accountsFeatures,
+  ...screenFeatures,
   settingsScreen,
   doctor,
   panelKeys,

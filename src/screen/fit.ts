@@ -1,0 +1,41 @@
+import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+
+export interface Segment {
+  /** From the longest to the shortest; none hides it. */
+  forms: string[];
+  priority: number;
+}
+
+/**
+ * The text of each segment, or "" for a dropped one, so that all fit in `width` with `spacing` between them.
+ * Segments drop only when even the shortest forms are too wide, and spare room goes to the highest first.
+ */
+export function fit(segments: readonly Segment[], width: number, spacing: number): string[] {
+  const chosen = new Map(segments.map((segment) => [segment, segment.forms.at(-1) ?? ""]));
+  const ranked = segments.filter(({ forms }) => forms.length > 0).sort((a, b) => b.priority - a.priority);
+  const widthOf = (segment: Segment): number => visibleWidth(chosen.get(segment) ?? "");
+  let spare = ranked.reduce((room, segment) => room - widthOf(segment) - spacing, width + spacing);
+  for (const segment of ranked.slice(1).reverse()) {
+    if (spare >= 0) break;
+    spare += widthOf(segment) + spacing;
+    chosen.delete(segment);
+  }
+  for (const segment of ranked.filter((kept) => chosen.has(kept))) {
+    const room = spare + widthOf(segment);
+    const form = segment.forms.find((candidate) => visibleWidth(candidate) <= room);
+    chosen.set(segment, form ?? truncateToWidth(chosen.get(segment) ?? "", room, "…"));
+    spare = room - widthOf(segment);
+  }
+  return segments.map((segment) => chosen.get(segment) ?? "");
+}
+
+const SPACE = "  ";
+
+/** One line with `left` at its start and `right` at its end; empty when there is nothing to show. */
+export function fitRow(left: readonly Segment[], right: readonly Segment[], width: number): string {
+  const texts = fit([...left, ...right], width, SPACE.length);
+  const [start = "", end = ""] = [texts.slice(0, left.length), texts.slice(left.length)].map((side) =>
+    side.filter(Boolean).join(SPACE),
+  );
+  return end ? start + " ".repeat(width - visibleWidth(start) - visibleWidth(end)) + end : start;
+}

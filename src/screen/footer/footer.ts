@@ -1,0 +1,88 @@
+import type { ExtensionAPI, ExtensionContext, ReadonlyFooterDataProvider } from "@earendil-works/pi-coding-agent";
+import type { TUI } from "@earendil-works/pi-tui";
+import type { Kit } from "../../kit/kit.ts";
+import { fitRow, type Segment } from "../fit.ts";
+import { throttled, watchWorkTree } from "../git/watch.ts";
+import { sharedIn } from "../session.ts";
+import { type Facts, SEGMENTS } from "./segments.ts";
+import { type FooterSettings, PRIORITIES, type SegmentId } from "./settings.ts";
+import { usageReader } from "./usage.ts";
+
+const PULL_REQUEST_GAP_MS = 5000;
+
+export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings, ctx: ExtensionContext): void {
+  const [shared, readUsage] = [sharedIn(kit), usageReader(ctx)];
+  ctx.ui.setFooter((tui, theme, data) => {
+    const { found, stop } = followRepository(pi, kit, settings, ctx.cwd, tui, data);
+    const render = (width: number): string[] => {
+      if (!kit.lifetime.ctx) return [];
+      const usage = readUsage();
+      const facts: Facts = {
+        ...found,
+        ctx,
+        usage,
+        branch: data.getGitBranch(),
+        model: { aliases: settings.aliases, withProvider: data.getAvailableProviderCount() > 1, routed: usage.routed },
+        autoCompacts: pi.getSettings().compaction?.enabled ?? true,
+        statuses: data.getExtensionStatuses(),
+        quota: shared.quota?.(theme) ?? [],
+      };
+      const segment = (id: SegmentId | "gap"): Segment | [] =>
+        id === "gap" || shared.framed.includes(id)
+          ? []
+          : { forms: SEGMENTS[id](facts, theme), priority: settings.priorities[id] ?? PRIORITIES[id] };
+      return settings.rows.flatMap((row) => {
+        const gap = row.includes("gap") ? row.indexOf("gap") : row.length;
+        return fitRow(row.slice(0, gap).flatMap(segment), row.slice(gap).flatMap(segment), width) || [];
+      });
+    };
+    return { render, invalidate() {}, dispose: stop };
+  });
+}
+
+/** Keeps `found` current in the background, until another footer takes the place of ours. */
+function followRepository(
+  pi: ExtensionAPI,
+  { lifetime }: Kit,
+  settings: FooterSettings,
+  cwd: string,
+  tui: TUI,
+  data: ReadonlyFooterDataProvider,
+): { found: Pick<Facts, "diff" | "pullRequest">; stop(): void } {
+  const found: Pick<Facts, "diff" | "pullRequest"> = {};
+  let isShown = true;
+  const wants = (id: SegmentId): boolean => isShown && settings.rows.flat().includes(id);
+
+  const refreshDiff = watchWorkTree(pi, lifetime, async () => {
+    if (!wants("diff")) return;
+    const [{ Repository }, { readFigures }] = [await import("../git/repository.ts"), await import("../git/figures.ts")];
+    found.diff = await Repository.open(cwd, lifetime.signal)
+      .then((repository) => repository && readFigures(repository, settings.countUntracked))
+      .catch(() => "failed" as const);
+    tui.requestRender();
+  });
+  const refreshPullRequest = throttled(lifetime, PULL_REQUEST_GAP_MS, async () => {
+    const branch = data.getGitBranch();
+    if (!wants("pr") || !branch) return;
+    const { readPullRequest } = await import("../git/pull-request.ts");
+    // The doctor explains a failure; here the last known number stays.
+    const pullRequest = await readPullRequest(cwd, lifetime.signal).catch(() => found.pullRequest);
+    if (branch === data.getGitBranch()) found.pullRequest = pullRequest;
+    tui.requestRender();
+  });
+  pi.on("agent_end", refreshPullRequest);
+  refreshPullRequest();
+
+  const unsubscribe = data.onBranchChange(() => {
+    found.pullRequest = undefined;
+    refreshDiff();
+    refreshPullRequest();
+  });
+  return {
+    found,
+    stop() {
+      isShown = false;
+      unsubscribe();
+    },
+  };
+}

@@ -1,0 +1,47 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Lifetime } from "../../kit/lifetime.ts";
+
+/** Lets the first frame, or the reply that has just ended, reach the screen first. */
+const SETTLE_MS = 150;
+const THROTTLE_MS = 1500;
+const SHELL_POLL_MS = 300;
+const READERS = new Set(["read", "grep", "find", "ls", "fetch", "web_search"]);
+
+/** Returns a function that asks for `work`: one run at a time, a gap between runs, and no request lost. */
+export function throttled(lifetime: Lifetime, gapMs: number, work: () => Promise<void>): () => void {
+  let [isBusy, isWanted, startedAt] = [false, false, Number.NEGATIVE_INFINITY];
+  const request = (): void => {
+    isWanted = true;
+    if (isBusy || lifetime.signal.aborted) return;
+    isBusy = true;
+    lifetime.after(Math.max(SETTLE_MS, startedAt + gapMs - performance.now()), async () => {
+      [isWanted, startedAt] = [false, performance.now()];
+      await work().finally(() => {
+        isBusy = false;
+        if (isWanted) request();
+      });
+    });
+  };
+  return request;
+}
+
+/** Runs `work` now, and whenever something in the session may have changed files. Returns a way to ask for more. */
+export function watchWorkTree(pi: ExtensionAPI, lifetime: Lifetime, work: () => Promise<void>): () => void {
+  const request = throttled(lifetime, THROTTLE_MS, work);
+  pi.on("agent_end", request);
+  pi.on("session_tree", request);
+  pi.on("tool_execution_end", ({ toolName }) => (READERS.has(toolName) ? undefined : request()));
+  let stopWaiting: (() => void) | undefined;
+  // No event marks the end of a `!` command, but it then adds an entry.
+  pi.on("user_bash", (_event, { sessionManager }) => {
+    const leaf = sessionManager.getLeafId();
+    stopWaiting?.();
+    stopWaiting = lifetime.every(SHELL_POLL_MS, () => {
+      if (sessionManager.getLeafId() === leaf) return;
+      stopWaiting?.();
+      request();
+    });
+  });
+  request();
+  return request;
+}
