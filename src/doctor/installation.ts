@@ -5,6 +5,7 @@ import type { Check, Finding } from "../kit/checks.ts";
 import type { Kit } from "../kit/kit.ts";
 import { isWithin, packagePath, privateTempDir } from "../kit/paths.ts";
 import { canYieldFlags } from "../kit/pi-internals/flag-conflicts.ts";
+import { canHoldRefresh } from "../kit/pi-internals/tool-refresh.ts";
 import { statePath } from "../kit/store.ts";
 import { errorMessage } from "../kit/text.ts";
 
@@ -40,6 +41,17 @@ export function installationChecks(pi: ExtensionAPI, kit: Kit): Check[] {
               status: "WARN",
               evidence: "this Pi has changed how it detects flag conflicts",
               remedy: "Update pi-rig. Until then, do not pass a flag that another package also registers.",
+            },
+    },
+    {
+      id: "pi.tools",
+      run: (ctx) =>
+        canHoldRefresh(ctx)
+          ? { status: "PASS", evidence: "this Pi lets our tools be registered in one step" }
+          : {
+              status: "WARN",
+              evidence: "this Pi has changed how it registers tools, so it starts a few milliseconds later",
+              remedy: "Update pi-rig.",
             },
     },
   ];

@@ -2,6 +2,7 @@ import type { ExtensionAPI, ToolDefinition, ToolInfo } from "@earendil-works/pi-
 import type { Static, TSchema } from "typebox";
 import type { Effect } from "./effects.ts";
 import { isWithin, packagePath } from "./paths.ts";
+import { inOneRefresh } from "./pi-internals/tool-refresh.ts";
 import { compactRenderers } from "./tool-rendering.ts";
 
 export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown>
@@ -39,7 +40,7 @@ export class Tools {
     this.#pi = pi;
     // Pi may draw a resumed transcript before the session starts.
     pi.registerToolRenderer((name, next) => next() ?? this.get(name));
-    pi.on("session_start", () => this.#publish());
+    pi.on("session_start", (_event, ctx) => inOneRefresh(ctx, () => this.#publish()));
   }
 
   add(feature: string, tool: RigTool): void {

@@ -30,10 +30,9 @@ export async function runSearch(
   return present(report(findings, [], await curate(ctx, hits, services.signal)));
 }
 
-/** A real search would leave the machine and spend quota, so this can only report the order. */
+/** A real search would leave the machine and spend quota, so this checks the settings alone. */
 export function checkSearch(settings: SearchSettings): Finding {
   const names = accountsOf(settings).map(({ id }) => PROVIDERS[id].name);
   if (names.length === 0) return { status: "ERROR", evidence: NO_PROVIDER, remedy: ADD_ONE };
-  const evidence = `Searches go to ${names.join(", then ")}. The doctor sends none.`;
-  return { status: "UNVERIFIED", evidence, remedy: "Ask the model to search for something." };
+  return { status: "PASS", evidence: `set up for ${names.join(", then ")}; no search was sent` };
 }
