@@ -12,6 +12,7 @@ import { guardFeatures } from "./guard/index.ts";
 import type { AnyFeature } from "./kit/feature.ts";
 import { loadFeatures } from "./kit/load.ts";
 import { previewFeatures } from "./preview/index.ts";
+import { remoteFeatures } from "./remote/index.ts";
 import { screenFeatures } from "./screen/index.ts";
 import { sessionFeatures } from "./session/index.ts";
 import { skillsFeatures } from "./skills/index.ts";
@@ -30,6 +31,7 @@ export const features: AnyFeature[] = [
   ...workflowFeatures,
   ...sessionFeatures,
   ...accountsFeatures,
+  ...remoteFeatures,
   ...screenFeatures,
   settingsScreen,
   doctor,

@@ -26,7 +26,7 @@ export async function askInPi(ctx: ExtensionContext, question: Question, signal:
 }
 
 /** Spells out what a terminal would act on or not show. Dropping it would hide a part of what is approved. */
-function spelledOut(text: string): string {
+export function spelledOut(text: string): string {
   const spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`;
   return text.replaceAll("\r\n", "\n").replace(/[^\P{Cc}\t\n]|\p{Bidi_Control}/gu, spell);
 }

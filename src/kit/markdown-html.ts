@@ -15,7 +15,7 @@ export function languageOf({ lang = "" }: Tokens.Code): string {
   return /^[\w+#-]*/.exec(lang.trim())?.[0].toLowerCase() ?? "";
 }
 
-/** Coloured by `hljs-` classes, which {@link CODE_CSS} styles. */
+/** Coloured by `hljs-` classes, which `CODE_CSS` styles. */
 export function codeToHtml(code: string, language = ""): string {
   const isKnown = code.length <= MAX_HIGHLIGHTED_CHARS && hljs.getLanguage(language);
   const html = isKnown ? hljs.highlight(code, { language, ignoreIllegals: true }).value : escapeHtml(code);
@@ -44,20 +44,3 @@ export function markdownToHtml(markdown: string, ...extensions: MarkedExtension[
   };
   return new Marked(safe, ...extensions).parse(markdown, { async: false });
 }
-
-const CLASSES_BY_COLOUR = {
-  syntaxComment: "comment quote meta",
-  syntaxKeyword: "keyword name selector-tag section",
-  syntaxFunction: "title selector-class selector-id",
-  syntaxVariable: "attr attribute variable template-variable subst",
-  syntaxString: "string regexp link",
-  syntaxNumber: "number literal symbol bullet",
-  syntaxType: "type built_in",
-  toolDiffAdded: "addition",
-  toolDiffRemoved: "deletion",
-};
-
-/** Needs a CSS variable for each of these colours of Pi's theme, such as `--syntaxKeyword`. */
-export const CODE_CSS: string = Object.entries(CLASSES_BY_COLOUR)
-  .map(([colour, names]) => `${names.replace(/\S+/g, ".hljs-$&").replaceAll(" ", ",")}{color:var(--${colour})}`)
-  .join("\n");

@@ -1,0 +1,47 @@
+import { runIsolated } from "../../kit/isolate.ts";
+import type { Block, Item } from "./transcript.ts";
+
+const TIMEOUT_MS = 5000;
+const MAX_CACHED_CHARS = 4_000_000;
+
+/** A reply comes with its `html`, and loses its text, unless it could not be rendered. */
+export type ShownItem = Item | { id: string; kind: "assistant"; html: string };
+
+/** Renders in a process of its own, one job at a time, since highlighting would stall the terminal. */
+export class Renderer {
+  readonly #replies = new Map<string, Promise<string | undefined>>();
+  #cachedChars = 0;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  /** Empty if rendering fails; the page then shows the text as it is. */
+  render(blocks: Block[]): Promise<string[]> {
+    const job = () => runIsolated<string[]>("phone", { blocks }, { timeoutMs: TIMEOUT_MS }).catch((): string[] => []);
+    const rendered = this.#queue.then(job);
+    this.#queue = rendered;
+    return rendered;
+  }
+
+  async show(items: Item[]): Promise<ShownItem[]> {
+    if (this.#cachedChars > MAX_CACHED_CHARS) {
+      this.#replies.clear();
+      this.#cachedChars = 0;
+    }
+    const texts = items.flatMap((item) =>
+      item.kind === "assistant" && !this.#replies.has(item.text) ? item.text : [],
+    );
+    const batch = texts.length > 0 ? this.render(texts.map((text) => ({ text }))) : Promise.resolve([]);
+    for (const [index, text] of texts.entries()) {
+      this.#replies.set(
+        text,
+        batch.then((rendered) => rendered[index]),
+      );
+      this.#cachedChars += text.length;
+    }
+    return Promise.all(
+      items.map(async (item): Promise<ShownItem> => {
+        const html = item.kind === "assistant" ? await this.#replies.get(item.text) : undefined;
+        return html === undefined ? item : { id: item.id, kind: "assistant", html };
+      }),
+    );
+  }
+}

@@ -1,0 +1,157 @@
+import { readFile } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { getCookie, setCookie } from "hono/cookie";
+import { type Static, type TSchema, Type } from "typebox";
+import { CODE_CSS } from "../../kit/code-css.ts";
+import { packagePath } from "../../kit/paths.ts";
+import { explainMismatch } from "../../kit/settings/file.ts";
+import { errorMessage } from "../../kit/text.ts";
+import { originsFor } from "./hosts.ts";
+import type { Device } from "./pairing.ts";
+import { Refusal } from "./refusal.ts";
+import { bodyOf, pageOf } from "./transcript.ts";
+import type { Tunnel } from "./tunnel.ts";
+
+const COOKIE = "tunnel_session";
+const COOKIE_SECONDS = 30 * 24 * 3600;
+const MAX_BODY_BYTES = 16 * 1024;
+const MAX_STREAMS = 32;
+const TYPES = { html: "text/html", css: "text/css", js: "text/javascript" };
+const FILES = ["page.css", "app.js", "api.js", "dom.js", "transcript.js", "question.js", "composer.js"];
+
+const text = Type.String({ maxLength: 12_000 });
+const pairBody = Type.Object({ code: Type.String(), mode: Type.Optional(Type.Enum(["browser", "client"])) });
+const promptBody = Type.Object({ text, mode: Type.Optional(Type.Enum(["normal", "followUp", "steer"])) });
+const answerBody = Type.Object({ id: Type.String(), choice: Type.Optional(Type.String()), text: Type.Optional(text) });
+
+interface Env {
+  Bindings: HttpBindings;
+  Variables: { device: Device };
+}
+
+export function createApp(tunnel: Tunnel): Hono<Env> {
+  const app = new Hono<Env>();
+  app.onError((error, c) => c.json({ error: errorMessage(error) }, error instanceof Refusal ? error.status : 503));
+  app.notFound((c) => c.json({ error: "There is no such route." }, 404));
+  app.use(async (c, next) => {
+    const [origins, origin] = [originsFor(c.req.header("host"), tunnel.origin), c.req.header("origin")];
+    if (origins.length === 0) throw new Refusal(403, "This host name is not allowed. Set tunnel.origin to allow it.");
+    if (origin !== undefined && !origins.includes(origin))
+      throw new Refusal(403, `Requests are taken only from the page at ${origins[0]}.`);
+    await next();
+  });
+  app.get("/", (c) => asset(c, "index.html"));
+  for (const file of FILES) app.get(`/${file}`, (c) => asset(c, file));
+  return app.route("/api/v1", createApi(tunnel));
+}
+
+function createApi(tunnel: Tunnel): Hono<Env> {
+  const api = new Hono<Env>();
+  const tooLarge = (): never => {
+    throw new Refusal(400, `A request may hold ${MAX_BODY_BYTES / 1024} KiB. Send a shorter text.`);
+  };
+  api.post("*", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
+
+  api.post("/pair", async (c) => {
+    const { code, mode = "browser" } = await readBody(c, pairBody);
+    const secure = mode === "browser" && requireOrigin(c).startsWith("https:");
+    const token = tunnel.pair(code);
+    if (mode === "client") return c.json({ token, tokenType: "Bearer" });
+    setCookie(c, COOKIE, token, { httpOnly: true, sameSite: "Strict", secure, maxAge: COOKIE_SECONDS });
+    return c.json({ paired: true });
+  });
+
+  // Every route below needs a paired device.
+  api.use(async (c, next) => {
+    const bearer = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    const device = tunnel.pairing.deviceFor(bearer ?? getCookie(c, COOKIE));
+    if (!device) throw new Refusal(401, "This device is not paired. /tunnel pair shows a code.");
+    if (!bearer && c.req.method === "POST") requireOrigin(c);
+    c.set("device", device);
+    await next();
+  });
+
+  api.get("/session", async (c) => {
+    const chunks = tunnel.events.snapshot(tunnel.link.ctx);
+    const paced = async function* (): AsyncIterable<string> {
+      for (const chunk of chunks) yield await nextTurn(chunk);
+    };
+    // It fails only when the client leaves.
+    await pipeline(paced, c.env.outgoing.writeHead(200, { "content-type": "application/json" })).catch(() => {});
+    return RESPONSE_ALREADY_SENT;
+  });
+  const stream = (open: () => void): Response => {
+    if (tunnel.streamCount >= MAX_STREAMS)
+      throw new Refusal(503, `${MAX_STREAMS} streams are open already. Close one.`);
+    open();
+    return RESPONSE_ALREADY_SENT;
+  };
+  api.get("/events", (c) => stream(() => tunnel.events.add(c.env.outgoing, tunnel.link.ctx)));
+  api.get("/view", (c) =>
+    stream(() => tunnel.views.add(c.env.outgoing, { sessionId: c.req.query("session"), leaf: c.req.query("after") })),
+  );
+
+  api.get("/status", (c) => c.json({ ...tunnel.link.status(), question: tunnel.link.questions.open ?? null }));
+  const entryAt = (id: string) => {
+    const session = tunnel.link.ctx.sessionManager;
+    const entry = session.getEntry(id);
+    if (!entry) throw new Refusal(404, "This session has no such entry. Reload the page.");
+    return { session, entry };
+  };
+  api.get("/history/:id", async (c) => {
+    const { session, entry } = entryAt(c.req.param("id"));
+    const { items, earlier } = pageOf(session, tunnel.link.kit.tools, entry.id);
+    return c.json({ items: await tunnel.renderer.show(items), earlier });
+  });
+  api.get("/entries/:id", async (c) => {
+    const { session, entry } = entryAt(c.req.param("id"));
+    const blocks = bodyOf(entry, session);
+    const rendered = await tunnel.renderer.render(blocks);
+    return c.json({ blocks: blocks.map((block, index) => (rendered[index] ? { html: rendered[index] } : block)) });
+  });
+
+  const accept = (c: Context<Env>, request: unknown, work: () => void): Response => {
+    c.get("device").once(c.req.header("idempotency-key"), [c.req.path, request], work);
+    tunnel.views.changed();
+    return c.json({ accepted: true }, 202);
+  };
+  api.post("/prompts", async (c) => {
+    const body = await readBody(c, promptBody);
+    if (!body.text.trim()) throw new Refusal(400, '"text" is empty.');
+    return accept(c, body, () => tunnel.link.prompt(body.text, body.mode ?? "normal"));
+  });
+  api.post("/abort", (c) => accept(c, {}, () => tunnel.link.ctx.abort()));
+  api.post("/answers", async (c) => {
+    const body = await readBody(c, answerBody);
+    return accept(c, body, () => tunnel.link.questions.answer(body.id, body.choice, body.text));
+  });
+  return api;
+}
+
+/** A cookie travels with any page's request; only the Origin, checked earlier, tells that the page is ours. */
+function requireOrigin(c: Context<Env>): string {
+  const origin = c.req.header("origin");
+  if (!origin) throw new Refusal(403, 'A browser must send its Origin. A program pairs with the mode "client".');
+  return origin;
+}
+
+async function readBody<Schema extends TSchema>(c: Context<Env>, schema: Schema): Promise<Static<Schema>> {
+  const body: unknown = await c.req.json().catch(() => {
+    throw new Refusal(400, "The body is not JSON.");
+  });
+  const mismatch = explainMismatch("body", schema, body);
+  if (mismatch) throw new Refusal(400, mismatch);
+  return body as Static<Schema>;
+}
+
+async function asset(c: Context<Env>, name: string): Promise<Response> {
+  const extension = name.split(".").pop() as keyof typeof TYPES;
+  const content = await readFile(packagePath("assets", "phone", name), "utf8");
+  const headers = { "content-type": `${TYPES[extension]}; charset=utf-8` };
+  return c.body(extension === "css" ? content + CODE_CSS : content, 200, headers);
+}

@@ -1,0 +1,113 @@
+// `/view`: what the page shows. Each client is sent the difference between what it has and what is true now,
+// so nothing queues up for a slow one, and one that reconnects only has to name its last entry.
+import type { ServerResponse } from "node:http";
+import { Channel } from "./channel.ts";
+import type { Link } from "./link.ts";
+import type { Renderer } from "./renderer.ts";
+import { pageOf, replyOf } from "./transcript.ts";
+
+const BATCH_MS = 60;
+/** Agents, processes and `!` commands change without an event. */
+const POLL_MS = 500;
+
+export interface Cursor {
+  sessionId?: string;
+  leaf?: string | null;
+}
+
+interface Viewer extends Cursor {
+  channel: Channel;
+  /** The JSON last sent for each kind of event. */
+  sent: Map<string, string>;
+  live?: Live;
+  isRendering: boolean;
+}
+
+interface Live {
+  text: string;
+  html: string;
+}
+
+export class ViewStream {
+  readonly #viewers = new Set<Viewer>();
+  readonly #link: () => Link | undefined;
+  readonly #renderer: Renderer;
+  #timer: NodeJS.Timeout | undefined;
+  #isDue = false;
+  #live = { text: "", html: Promise.resolve("") };
+
+  constructor(link: () => Link | undefined, renderer: Renderer) {
+    this.#link = link;
+    this.#renderer = renderer;
+  }
+
+  get size(): number {
+    return this.#viewers.size;
+  }
+
+  add(response: ServerResponse, cursor: Cursor): void {
+    const channel = new Channel(response, { drained: this.changed, closed: () => this.#viewers.delete(viewer) });
+    const viewer: Viewer = { ...cursor, channel, sent: new Map(), isRendering: false };
+    this.#viewers.add(viewer);
+    this.#update();
+  }
+
+  readonly changed = (): void => {
+    if (this.#isDue || this.#viewers.size === 0) return;
+    this.#isDue = true;
+    this.#updateIn(BATCH_MS);
+  };
+
+  #updateIn(delayMs: number): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#update(), delayMs).unref();
+  }
+
+  #update(): void {
+    this.#isDue = false;
+    if (this.#viewers.size === 0) return;
+    this.#updateIn(POLL_MS);
+    const link = this.#link();
+    link?.kit.lifetime.background(() => {
+      const states = { status: JSON.stringify(link.status()), question: JSON.stringify(link.questions.open ?? null) };
+      const ready = [...this.#viewers].filter(({ channel }) => channel.isReady);
+      for (const { channel, sent } of ready) {
+        for (const [event, json] of Object.entries(states)) {
+          if (sent.get(event) !== json) channel.send(event, json);
+          sent.set(event, json);
+        }
+      }
+      // One rendering at a time: a reply can grow faster than it is rendered.
+      if (this.#viewers.values().some(({ isRendering }) => isRendering)) return this.changed();
+      const text = link.streaming ? replyOf(link.streaming) : "";
+      return Promise.all(ready.map((viewer) => this.#sendTranscript(viewer, link, text)));
+    });
+  }
+
+  async #sendTranscript(viewer: Viewer, link: Link, text: string): Promise<void> {
+    const session = link.ctx.sessionManager;
+    const [sessionId, leaf] = [session.getSessionId(), session.getLeafId()];
+    const after = viewer.sessionId === sessionId ? viewer.leaf : undefined;
+    if (after === leaf && viewer.live?.text === text) return;
+    const { items, earlier, joins } = pageOf(session, link.kit.tools, leaf, after);
+    viewer.isRendering = true;
+    const [shown, html] = await Promise.all([this.#renderer.show(items), this.#liveHtml(text)]);
+    const keep = sharedLength(viewer.live?.html ?? "", html);
+    const frame = { sessionId, leaf, joins, earlier, items: shown, live: { keep, add: html.slice(keep) } };
+    viewer.channel.send("transcript", JSON.stringify(frame));
+    Object.assign(viewer, { sessionId, leaf, live: { text, html }, isRendering: false });
+  }
+
+  async #liveHtml(text: string): Promise<string> {
+    if (!text) return "";
+    if (this.#live.text !== text)
+      this.#live = { text, html: this.#renderer.render([{ text }]).then(([html]) => html ?? "") };
+    return this.#live.html;
+  }
+}
+
+function sharedLength(first: string, second: string): number {
+  let length = 0;
+  while (length < first.length && first.charCodeAt(length) === second.charCodeAt(length)) length++;
+  return length;
+}

@@ -1,0 +1,20 @@
+import { type Browser, chromium, type Page } from "playwright-core";
+import { findProgram } from "../../src/kit/processes.ts";
+
+/** The system's Chromium, able to reach loopback only. */
+export function launchChromium(): Promise<Browser> {
+  return chromium.launch({
+    executablePath: findProgram("chromium"),
+    args: ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+}
+
+/** A tab of a phone's size, with cookies and storage of its own. */
+export function phoneTab(browser: Browser): Promise<Page> {
+  return browser.newPage({
+    viewport: { width: 390, height: 844 },
+    deviceScaleFactor: 2,
+    isMobile: true,
+    hasTouch: true,
+  });
+}
