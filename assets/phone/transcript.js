@@ -68,6 +68,7 @@ export function follow() {
 export function showTranscript(frame) {
   if (!frame.joins) {
     items.replaceChildren();
+    items.className = "loaded";
     setEarlier(frame.earlier);
     follow();
   }

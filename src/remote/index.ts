@@ -1,4 +1,5 @@
 import type { AnyFeature } from "../kit/feature.ts";
+import { nvim } from "./nvim/index.ts";
 import { tunnel } from "./phone/index.ts";
 
-export const remoteFeatures: AnyFeature[] = [tunnel];
+export const remoteFeatures: AnyFeature[] = [tunnel, nvim];

@@ -76,10 +76,16 @@ function createApi(tunnel: Tunnel): Hono<Env> {
     await next();
   });
 
+  // All downloads together get one chunk for each turn of the event loop.
+  let turn = Promise.resolve();
   api.get("/session", async (c) => {
     const chunks = tunnel.events.snapshot(tunnel.link.ctx);
     const paced = async function* (): AsyncIterable<string> {
-      for (const chunk of chunks) yield await nextTurn(chunk);
+      for (const chunk of chunks) {
+        yield chunk;
+        turn = turn.then(() => nextTurn());
+        await turn;
+      }
     };
     // It fails only when the client leaves.
     await pipeline(paced, c.env.outgoing.writeHead(200, { "content-type": "application/json" })).catch(() => {});
