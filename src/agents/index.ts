@@ -64,6 +64,10 @@ const agents = defineFeature({
       description: "Watch, steer and stop child agents",
       subcommands: ["list", "log", "watch", "steer", "stop", "merge", "roles", "rewire", "model"],
       aliases: { "px:agents": "", "px:agents:rewire": "rewire", "px:agent:log": "log", "aili-agent-model": "model" },
+      state() {
+        const running = list().filter(({ state }) => state === "running").length;
+        return running > 0 ? `${running} running` : undefined;
+      },
       run: async (args, ctx) => (await import("./ui/command.ts")).runAgentsCommand(await loadTeam(), args, ctx),
     });
     kit.ports.agents = {

@@ -84,6 +84,7 @@ function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gat
     description: "Choose what the model may do unasked; list rules and decisions",
     subcommands: [...modeNames(settings.modes), "cycle", "rules", "log"],
     aliases: { "px:safe": "", "px:safe-mode": "", "px:yolo": "yolo+", "px:safe-mode-list": "rules" },
+    state: () => state.mode.name,
     run: async (args, ctx) => (await import("./commands/perm.ts")).perm(await gate(), plans, args, ctx),
   });
   kit.addCommand("sandbox", {
@@ -98,6 +99,7 @@ function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gat
     description: "Choose the network policy, or allow a host",
     subcommands: [...NETWORK_SETTINGS, "allow", "status"],
     aliases: { "px:net": "" },
+    state: () => state.network,
     run: async (args, ctx) => (await import("./commands/net.ts")).net(await gate(), args, ctx),
   });
 }

@@ -9,6 +9,8 @@ export interface Command {
   subcommands?: readonly string[];
   /** Names that work when typed but stay out of the menu, each with the arguments it implies. */
   aliases?: Record<string, string>;
+  /** What it is set to now, in a word or two, for the palette and the editor's border. Does no I/O. */
+  state?(ctx: ExtensionContext): string | undefined;
   /** A thrown error is shown to the user as it is. */
   run(args: string, ctx: ExtensionCommandContext): unknown;
 }
@@ -64,6 +66,10 @@ export class Commands {
 
   list(): OwnedCommand[] {
     return [...this.#owned.values()];
+  }
+
+  stateOf(name: string, ctx: ExtensionContext): string | undefined {
+    return this.#owned.get(name)?.state?.(ctx);
   }
 
   /** Runs one of our commands, written without its slash, as if the user had typed it. */

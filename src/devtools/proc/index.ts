@@ -29,6 +29,7 @@ export const proc = defineFeature({
       description: "Watch and stop background processes",
       subcommands: ["list", "logs", "stop", "kill", "forget"],
       aliases: { "px:proc": "" },
+      state: () => (processTable.size > 0 ? `${processTable.size} listed` : undefined),
       run: async (args, ctx) => (await import("./command.ts")).runProcCommand(kit, args, ctx),
     });
 

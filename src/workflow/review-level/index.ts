@@ -28,6 +28,7 @@ export const reviewLevel = defineFeature({
       description: "How much the model should review its own work in this session",
       subcommands: Object.keys(LEVELS),
       aliases: { "px:review": "" },
+      state: () => level ?? "auto",
       async run(args, ctx) {
         const choices = Object.entries(LEVELS).map(([id, about]) => ({ id, label: `${id}: ${about}` }));
         const title = `now ${level ?? "auto"}. A change keeps the prompt cache.`;
