@@ -40,7 +40,7 @@ test.skipIf(lacks("tmux"))("Alt+M switches the mode, and a diff is declined with
   const home = await makeHome({ files: { "a.txt": "old" } });
   const edit = call("edit", { path: "a.txt", edits: [{ oldText: "old", newText: "new" }] });
   home.model.script(edit, ({ last }) => `Heard: ${last.split("They say:")[1]}`);
-  const terminal = await Terminal.start(home, { ready: "build net ask-untrusted" });
+  const terminal = await Terminal.start(home, { ready: "net ask-untrusted" });
   for (const mode of ["smart", "reader"]) {
     terminal.press("M-m");
     await terminal.waitFor(`Mode ${mode}`);
@@ -52,6 +52,14 @@ test.skipIf(lacks("tmux"))("Alt+M switches the mode, and a diff is declined with
   await terminal.submit("Leave it");
   await terminal.waitFor(/Heard: +Leave it/);
   expect(home.read("a.txt")).toBe("old");
+});
+
+test.skipIf(lacks("tmux"))("where Option+M types a symbol, the mode's key can be rebound (tmux)", async () => {
+  const home = await makeHome({ settings: { keys: { bindings: { "guard.cycle": "f6" } } } });
+  const terminal = await Terminal.start(home);
+  terminal.type("µ");
+  terminal.press("F6");
+  expect(await terminal.waitFor("Mode smart")).toContain("µ");
 });
 
 test.skipIf(lacks("tmux"))("the dialog closes when another screen answers (tmux)", async () => {

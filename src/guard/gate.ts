@@ -6,9 +6,9 @@ import type { Effect } from "../kit/effects.ts";
 import type { Kit } from "../kit/kit.ts";
 import type { GuardRequest, Verdict } from "../kit/ports/guard.ts";
 import { say } from "../kit/say.ts";
-import { clip, oneLine } from "../kit/text.ts";
 import { bashOwner } from "./bash-owner.ts";
 import { effectsOf, watchInput } from "./calls.ts";
+import { DecisionLog } from "./decision-log.ts";
 import { changeProjectGrants } from "./grants.ts";
 import type { Providers, Replies } from "./hub/bus.ts";
 import { consult, decideWith, NO_REPLIES } from "./hub/opinions.ts";
@@ -22,7 +22,6 @@ import { type Inputs, situationOf } from "./situation.ts";
 import type { GuardState } from "./state.ts";
 
 const MAX_CALLS = 1000;
-const MAX_LOG = 200;
 const ALLOWED: Verdict = { allowed: true };
 
 export interface Host {
@@ -49,18 +48,11 @@ interface CallRecord {
   commands: Map<string, { decision: Decision; mode: string }>;
 }
 
-export interface LogLine {
-  at: Date;
-  outcome: string;
-  what: string;
-  reason: string;
-}
-
 let hasWarned = false;
 
 export class Gate {
   readonly host: Host;
-  readonly log: LogLine[] = [];
+  readonly log = new DecisionLog();
   readonly #calls = new Map<string, CallRecord>();
   #hasSandbox = false;
 
@@ -136,18 +128,18 @@ export class Gate {
       const decision = matter.judge(this.situation(matter.request));
       const open = unanswered(decision, matter, record);
       if (open.action === "allow") {
-        if (record.commands.size === 0 && record.approved.size === 0) this.#note(matter, "allowed", open.reason);
+        if (record.commands.size === 0 && record.approved.size === 0) this.log.add(matter, "allowed", open.reason);
         return { verdict: ALLOWED, decision };
       }
       if (open.action === "deny") {
-        this.#note(matter, "refused", open.reason);
+        this.log.add(matter, "refused", open.reason);
         return { verdict: { allowed: false, reason: `Refused: ${open.reason}.` }, decision };
       }
       const rules = this.#rulesFor(decision, matter);
       const answer = await this.#ask(matter, open, rules, record);
       if (!answer) continue;
       const verdict = await this.#follow(answer, rules, open, matter);
-      this.#note(matter, answer.status === "answered" ? `asked: ${answer.choice}` : answer.status, open.reason);
+      this.log.add(matter, answer.status === "answered" ? `asked: ${answer.choice}` : answer.status, open.reason);
       if (verdict.allowed) for (const objection of open.objections) record.approved.add(keyOf(objection, matter));
       return { verdict, decision };
     }
@@ -234,14 +226,6 @@ export class Gate {
     if (request.callId !== undefined) this.#calls.set(key, record);
     if (this.#calls.size > MAX_CALLS) this.#calls.delete(this.#calls.keys().next().value as string);
     return record;
-  }
-
-  #note({ request, shown }: Matter, outcome: string, reason: string): void {
-    if (!shown.body && outcome === "allowed") return;
-    const subject = shown.bodyKind === "diff" ? shown.body?.split("\n", 1)[0] : shown.body?.slice(0, 200);
-    const what = clip(oneLine(`${request.caller.child?.name ?? ""} ${request.tool} ${subject}`), 100);
-    this.log.push({ at: new Date(), outcome, what, reason });
-    if (this.log.length > MAX_LOG) this.log.shift();
   }
 }
 

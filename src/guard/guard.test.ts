@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { call, makeHome, RpcPi, serve, startPi, until } from "../../test/harness/index.ts";
+import { call, lacks, makeHome, RpcPi, serve, startPi, until } from "../../test/harness/index.ts";
 
 const NO_SANDBOX = { guard: { sandbox: false } };
 const statusOf = (pi, key) => pi.events.findLast((event) => event.statusKey === key)?.statusText;
@@ -31,6 +31,8 @@ test("smart asks only for what may change something, and remembers a narrow rule
   expect(await pi.command("/perm rules")).toMatch(/1 +allow project +command:git switch \*/);
   await pi.command("/perm rules remove 1");
   expect((await bash(pi, "git switch -c c")).isError).toBe(true);
+  expect(await pi.command("/perm clear-approvals")).toBe("Removed command:rm -r tmp.");
+  expect(await pi.command("/perm rules remove all")).toContain("Nothing was granted");
   expect(await pi.command("/perm log")).toMatch(/asked: project +bash git switch -c a/);
 });
 
@@ -69,6 +71,7 @@ test.each(["here", "fresh"])("plan writes only Markdown, and leaving it offers t
   const { text } = await until(() => model.requests.find((request) => request.text.includes("plan in plan/p.md")));
   expect([text.includes("Call bash"), text.includes("Plan mode is off")]).toEqual(Array(2).fill(where === "here"));
   expect(statusOf(pi, "rig:mode")).toBe("smart");
+  expect(model.requests.at(-1).body.tools).toEqual(model.requests[0].body.tools);
 });
 
 test("a request asks once however it is redirected on that host", async () => {
@@ -171,4 +174,14 @@ test("a call from codemode is judged as itself, once", async () => {
     [expect.stringContaining("touch a")],
     true,
   ]);
+});
+
+test.skipIf(lacks("rg"))("the grep tool leaves out credentials and denied files below its folder (rg)", async () => {
+  const files = { "a.txt": "KEY=open", "app/.env": "KEY=hunter2\nPIN=hunter3", "vault/b.txt": "KEY=hunter4" };
+  const { pi } = await startPi({ files, args: ["--tools", "grep"], settings: { guard: { deny: ["path:vault"] } } });
+  const { text } = await pi.tool("grep", { pattern: "KEY", context: 1 });
+  expect(text).toMatch(/^a\.txt:1: KEY=open\n\[The guard left out the matches in .*app\/\.env/);
+  expect(JSON.stringify(pi.events)).not.toContain("hunter");
+  pi.onDialog = () => "once";
+  expect((await pi.tool("grep", { pattern: "KEY", path: "app/.env" })).text).toContain("hunter2");
 });

@@ -3,9 +3,11 @@ import { callerOf } from "../kit/caller.ts";
 import { type AnyFeature, defineFeature } from "../kit/feature.ts";
 import type { GuardPort } from "../kit/ports/guard.ts";
 import { say } from "../kit/say.ts";
+import { textOf } from "../kit/text.ts";
 import { bashOwner } from "./bash-owner.ts";
 import type { Gate, Host } from "./gate.ts";
-import { Providers, trackWaits } from "./hub/bus.ts";
+import { Providers } from "./hub/bus.ts";
+import { trackWaits } from "./hub/waits.ts";
 import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
 import { session } from "./session.ts";
@@ -41,6 +43,14 @@ const guard = defineFeature({
       const request = { tool: toolName, callId: toolCallId, caller: callerOf(ctx), signal: ctx.signal };
       const verdict = await port.authorizeCall(input as Record<string, unknown>, request);
       return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
+    });
+    pi.on("tool_result", async ({ toolName, input, content }, ctx) => {
+      if (toolName !== "grep") return undefined;
+      const { withoutGuardedLines } = await import("./grep-results.ts");
+      const situation = (await gate()).situation({ tool: toolName, caller: callerOf(ctx) });
+      const text = withoutGuardedLines(textOf(content), String(input.path || "."), situation);
+      // The details can hold the lines too.
+      return text === undefined ? undefined : { content: [{ type: "text", text }], details: {} };
     });
     pi.events.on("hub:ask", (event) =>
       kit.lifetime.background(async () => (await import("./hub/answer.ts")).answer(await gate(), event)),

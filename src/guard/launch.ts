@@ -1,39 +1,48 @@
 // How an allowed command is started.
-import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import { plainShellLaunch } from "../kit/guarded.ts";
 import { resolveUserPath } from "../kit/paths.ts";
-import type { GuardRequest, ShellLaunch } from "../kit/ports/guard.ts";
+import type { ShellLaunch, ShellRequest } from "../kit/ports/guard.ts";
 import type { Gate } from "./gate.ts";
 import { usesSandbox } from "./modes.ts";
 import { decide } from "./policy/decide.ts";
+import { causeOf } from "./sandbox/failure.ts";
 import type { Confined, Sandbox } from "./sandbox/sandbox.ts";
+import { session } from "./session.ts";
 
 /** How long the caller of `shell` is given to start the command. */
 const START_MS = 3000;
-
-type Request = GuardRequest & { env?: NodeJS.ProcessEnv };
 
 export function shellPathOf({ host }: Gate): string | undefined {
   const { shellPath } = host.pi.getSettings();
   return shellPath?.startsWith("~") ? resolveUserPath(shellPath, ".") : shellPath;
 }
 
-export async function launch(gate: Gate, command: string, request: Request): Promise<ShellLaunch> {
-  const inside = await confine(gate, command, command, request);
-  if (!inside) {
-    const { shell } = getShellConfig(shellPathOf(gate));
-    return { file: shell, args: ["-c", command], env: { ...process.env, ...request.env }, sandboxed: false };
-  }
-  const { file, args, env, release } = inside.launch;
+export async function launch(gate: Gate, command: string, request: ShellRequest): Promise<ShellLaunch> {
+  const plain = plainShellLaunch(command, request, shellPathOf(gate));
+  const inside = await confine(gate, command, [plain.file, ...plain.args], request);
+  if (!inside) return plain;
+  const { file, args, env, release, connections } = inside.launch;
   setTimeout(release, START_MS).unref();
-  return { file, args, env, sandboxed: true };
+  const explainFailure = async (output: string): Promise<string[]> => {
+    if (connections.refusals.size > 0) return [...connections.refusals];
+    // A process can outlive the session that started it.
+    const situation = (await session.gate()).situation(request);
+    const cause = await causeOf({ command, output }, { ...inside, situation });
+    if (!cause) return [];
+    const way = cause.rule
+      ? `add ${JSON.stringify(cause.rule)} to guard.allow`
+      : "have it run outside, with /perm smart";
+    return [`The sandbox may be why this failed: ${cause.what}. The user can ${way}.`];
+  };
+  return { file, args, env, sandboxed: true, explainFailure };
 }
 
-/** Undefined when the command is to run outside. `script` is `command` with the user's own prefix. */
+/** Undefined when the command is to run outside. `argv` starts the shell with `command` and the user's own prefix. */
 export async function confine(
   gate: Gate,
   command: string,
-  script: string,
-  request: Request,
+  argv: string[],
+  request: ShellRequest,
 ): Promise<{ sandbox: Sandbox; launch: Confined } | undefined> {
   if (!usesSandbox(gate.host.state.mode)) return undefined;
   const sandbox = await gate.prepareSandbox();
@@ -46,7 +55,6 @@ export async function confine(
     throw new Error("Not run: this command needs the sandbox, which is not available. /sandbox says why.");
   }
   const revealed = allowed?.objections.flatMap(({ reveals }) => reveals ?? []) ?? [];
-  const { shell } = getShellConfig(shellPathOf(gate));
   const { keepEnv } = gate.host.settings;
-  return { sandbox, launch: await sandbox.confine([shell, "-c", script], { situation, request, revealed, keepEnv }) };
+  return { sandbox, launch: await sandbox.confine(argv, { situation, request, revealed, keepEnv }) };
 }

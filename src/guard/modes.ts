@@ -6,7 +6,7 @@ export const SHELL_LEVELS = ["ask", "read-only", "read-only-sandbox", "sandbox",
 
 export type NetworkPolicy = (typeof NETWORK_POLICIES)[number];
 export type NetworkSetting = (typeof NETWORK_SETTINGS)[number];
-export type BuiltInMode = (typeof BUILT_IN_MODES)[number];
+type BuiltInMode = (typeof BUILT_IN_MODES)[number];
 
 interface Levels {
   edit: (typeof EDIT_LEVELS)[number];

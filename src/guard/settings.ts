@@ -2,7 +2,7 @@ import { type TArray, type TString, Type } from "typebox";
 import type { SettingsOf } from "../kit/feature.ts";
 import { BUILT_IN_MODES, EDIT_LEVELS, findMode, NETWORK_POLICIES, NETWORK_SETTINGS, SHELL_LEVELS } from "./modes.ts";
 
-export const RULE_KINDS = ["tool", "command", "path", "read", "write", "host", "host-read", "private-host"] as const;
+const RULE_KINDS = ["tool", "command", "path", "read", "write", "host", "host-read", "private-host"] as const;
 export type RuleKind = (typeof RULE_KINDS)[number];
 
 function rules(description: string): TArray<TString> {

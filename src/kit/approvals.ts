@@ -49,6 +49,17 @@ export class Approvals {
     return Promise.race([answer, dismissedOn(withdrawn)]);
   }
 
+  /** A question whose choices are yes and no. Closing it is a no. */
+  async confirm(question: Omit<Question, "choices">, signal?: AbortSignal): Promise<"yes" | "no" | "no-ui"> {
+    const choices = [
+      { id: "yes", label: "Yes" },
+      { id: "no", label: "No" },
+    ];
+    const answer = await this.ask({ ...question, choices }, signal);
+    if (answer.status === "no-ui") return "no-ui";
+    return answer.status === "answered" && answer.choice === "yes" ? "yes" : "no";
+  }
+
   async #show(question: Question, withdrawn: AbortSignal): Promise<Answer> {
     if (withdrawn.aborted) return { status: "dismissed" };
     const ctx = this.#lifetime.ctx;

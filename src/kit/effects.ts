@@ -6,7 +6,7 @@ export type Effect =
   /** A shell command line, run in `cwd` if given and otherwise in the caller's folder. */
   | { kind: "run"; command: string; cwd?: string }
   | NetworkEffect
-  | { kind: "agent"; role: string; restricted?: boolean }
+  | { kind: "agent"; role: string }
   /** `readOnly` and `openWorld` are what a tool's annotations claim. */
   | { kind: "unknown"; what: string; readOnly?: boolean; openWorld?: boolean };
 

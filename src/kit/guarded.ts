@@ -1,7 +1,7 @@
 // What a tool does through the guard once it is running. With the guard switched off, it simply happens.
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
 import type { Effect } from "./effects.ts";
-import type { GuardRequest, ShellLaunch } from "./ports/guard.ts";
+import type { GuardRequest, ShellLaunch, ShellRequest } from "./ports/guard.ts";
 import type { Ports } from "./ports/index.ts";
 
 /** Throws the guard's reason unless it allows these effects. */
@@ -11,10 +11,11 @@ export async function requireAllowed({ guard }: Ports, effects: Effect[], reques
 }
 
 /** How to start a command that was allowed: in the sandbox, where the mode calls for one. */
-export async function shellLaunch({ guard }: Ports, command: string, request: GuardRequest): Promise<ShellLaunch> {
-  return guard ? guard.shell(command, request) : plainShellLaunch(command);
+export async function shellLaunch({ guard }: Ports, command: string, request: ShellRequest): Promise<ShellLaunch> {
+  return guard ? guard.shell(command, request) : plainShellLaunch(command, request);
 }
 
-export function plainShellLaunch(command: string): ShellLaunch {
-  return { file: getShellConfig().shell, args: ["-c", command], env: process.env, sandboxed: false };
+export function plainShellLaunch(command: string, { prefix, env }: ShellRequest, shellPath?: string): ShellLaunch {
+  const args = ["-c", prefix ? `${prefix}\n${command}` : command];
+  return { file: getShellConfig(shellPath).shell, args, env: { ...process.env, ...env }, sandboxed: false };
 }

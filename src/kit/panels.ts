@@ -81,10 +81,12 @@ export class Panels {
       const summary = panel.summary(theme);
       if (summary === undefined) return [];
       const isOpen = panel.id === this.#openId;
-      const title = `${theme.fg("accent", `${isOpen ? "▾" : "▸"} ${panel.label}`)} ${summary}`;
+      const rows = isOpen ? panel.rows(theme, Math.max(1, width - 2)) : [];
+      const label = theme.fg("accent", `${isOpen ? "▾" : "▸"} ${panel.label}`);
+      // A lone row is its own summary.
+      const title = rows[0] === summary ? label : `${label} ${summary}`;
       const line = hint ? `${title}  ${theme.fg("dim", hint)}` : title;
       hint = undefined;
-      const rows = isOpen ? panel.rows(theme, Math.max(1, width - 2)) : [];
       const shown = rows.length > MAX_OPEN_ROWS ? rows.slice(0, MAX_OPEN_ROWS - 1) : rows;
       const more =
         rows.length > shown.length ? [theme.fg("dim", `… ${plural(rows.length - shown.length, "more row")}`)] : [];

@@ -14,9 +14,10 @@ export async function runGuarded(
   const request = { tool, caller, signal, env, callId: randomUUID() };
   await requireAllowed(ports, [{ kind: "run", command }], request);
   const launch = await shellLaunch(ports, command, request);
-  const fullEnv = ports.guard ? launch.env : { ...launch.env, ...env };
-  return run(launch.file, launch.args, { ...bounds, cwd: caller.cwd, env: fullEnv, signal }).catch((error: unknown) => {
-    // The error names the shell or the sandbox, which tells the reader nothing.
-    throw error instanceof Error ? new Error(error.message.replace(launch.file, "The command")) : error;
-  });
+  return run(launch.file, launch.args, { ...bounds, cwd: caller.cwd, env: launch.env, signal }).catch(
+    (error: unknown) => {
+      // The error names the shell or the sandbox, which tells the reader nothing.
+      throw error instanceof Error ? new Error(error.message.replace(launch.file, "The command")) : error;
+    },
+  );
 }

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
+import { stepOf } from "../../../test/harness/children.ts";
+import { call, makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
+import { startTeam } from "../../../test/harness/team.ts";
 import { packagePath } from "../../kit/paths.ts";
 import { parseConfig } from "./config.ts";
 import { pathOf } from "./documents.ts";
@@ -71,6 +73,23 @@ test("starting a server passes the guard", async () => {
   expect(await check()).toContain("1 error");
   await check();
   expect(pi.dialogs).toHaveLength(2);
+});
+
+test("a server does not outlast the mode that it started in", async () => {
+  const { pi, check } = await startWithMock([], { "a.x": "BAD" });
+  expect(await check()).toContain("1 error");
+  await pi.command("/perm smart");
+  expect(await check()).toContain("Not approved");
+  expect(await pi.command("/lsp status")).toMatch(/mock +installed/);
+});
+
+test("a read-only role can start a server", async () => {
+  const reviewer = (request) =>
+    stepOf(request) === 0 ? call("use_tool", { tool: "lsp_diagnostics", args: { paths: ["a.x"] } }) : request.last;
+  const team = await startTeam(reviewer, { files: { "a.x": "BAD" } });
+  team.home.write(`${team.home.agentDir}/pi-lsp.json`, { mock: { command: MOCK, extensions: [".x"] } });
+  team.pi.onDialog = () => "once";
+  expect((await team.call("task", { task: "check", agent: "code-reviewer", async: false })).text).toContain("1 error");
 });
 
 test("a project's pi-lsp.json runs nothing until it is accepted", async () => {

@@ -66,7 +66,7 @@ export async function navigate(call: NavigateCall, use: Use): Promise<TextResult
 }
 
 /** A symbol's first use on the line, or in the file. Both count UTF-16 units, as the protocol does. */
-export function positionOf(
+function positionOf(
   text: string,
   { symbol, line, column }: Pick<NavigateCall, "symbol" | "line" | "column">,
 ): Position {

@@ -31,6 +31,7 @@ export class Pool {
   readonly settings: LspSettings;
   /** The least recently used first. */
   readonly #running = new Map<string, { server: Server; cancelIdle(): void }>();
+  readonly #startedUnder = new WeakMap<Server, { mode: string | undefined; readOnly: boolean }>();
 
   constructor(kit: Kit, settings: LspSettings) {
     this.kit = kit;
@@ -56,15 +57,10 @@ export class Pool {
     const config = readConfig(this.kit.settings.cwd);
     if (!config.file?.inProject || isAccepted(config.file.path, config.file.text)) return config;
     const { path, text } = config.file;
-    const choices = [
-      { id: "yes", label: "Yes" },
-      { id: "no", label: "No" },
-    ];
-    const question = { asker: "Language servers", title: `Use the servers in ${path}?`, body: text, choices };
-    const answer = await this.kit.approvals.ask(question, signal);
-    if (answer.status === "no-ui")
-      throw new Error(`${path} names programs to run. Accept it once in an interactive Pi.`);
-    if (answer.status !== "answered" || answer.choice !== "yes") throw new Error(`The user did not accept ${path}.`);
+    const question = { asker: "Language servers", title: `Use the servers in ${path}?`, body: text };
+    const answer = await this.kit.approvals.confirm(question, signal);
+    if (answer === "no-ui") throw new Error(`${path} names programs to run. Accept it once in an interactive Pi.`);
+    if (answer === "no") throw new Error(`The user did not accept ${path}.`);
     await accept(path, text);
     return config;
   }
@@ -72,6 +68,8 @@ export class Pool {
   /** Runs a job on the server for this place, starting one if none is running or the warm one fails. */
   async run<Result>(placement: Placement, request: GuardRequest, timeoutMs: number, job: Job<Result>): Promise<Result> {
     const key = JSON.stringify([placement.route, placement.root, placement.argv, placement.python]);
+    const found = this.#running.get(key)?.server;
+    if (found && !this.#suits(found, request)) found.connection.stop();
     const warm = this.#running.get(key)?.server;
     const server = warm ?? (await this.#start(key, placement, request));
     this.#keepWarm(key, server);
@@ -96,6 +94,12 @@ export class Pool {
     }
   }
 
+  /** A server keeps the sandbox that it started in, or the lack of one. */
+  #suits(server: Server, { caller }: GuardRequest): boolean {
+    const { mode, readOnly } = this.#startedUnder.get(server) ?? {};
+    return mode === this.kit.ports.guard?.mode() && (!readOnly || caller.child?.readOnly === true);
+  }
+
   async #start(key: string, placement: Placement, request: GuardRequest): Promise<Server> {
     const { argv, root, route } = placement;
     if (!argv) throw new Error(missingServer(placement));
@@ -103,7 +107,10 @@ export class Pool {
       ([name, value]) => `${shellQuote(name)}=${shellQuote(value)}`,
     );
     const command = [...variables, ...argv.map(shellQuote)].join(" ");
-    await requireAllowed(this.kit.ports, [{ kind: "run", command, cwd: root }], request);
+    // A reviewer needs its server too. The mode decides on the start, and a sandbox still holds it to reading.
+    const { cwd, child } = request.caller;
+    const caller = { cwd, child: child && { ...child, readOnly: false } };
+    await requireAllowed(this.kit.ports, [{ kind: "run", command, cwd: root }], { ...request, caller });
     const launch = await shellLaunch(this.kit.ports, command, request);
     this.kit.lifetime.signal.throwIfAborted();
     const startedMeanwhile = this.#running.get(key)?.server;
@@ -111,6 +118,8 @@ export class Pool {
 
     for (const oldest of this.running().slice(0, 1 - MAX_SERVERS)) oldest.connection.stop();
     const server = new Server(placement, launch);
+    const readOnly = launch.sandboxed && child?.readOnly === true;
+    this.#startedUnder.set(server, { mode: this.kit.ports.guard?.mode(), readOnly });
     this.#keepWarm(key, server);
     server.connection.ended.addEventListener("abort", () => {
       this.#running.get(key)?.cancelIdle();

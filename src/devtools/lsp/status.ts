@@ -15,7 +15,7 @@ export function runLspCommand(pool: Pool, args: string, ctx: ExtensionContext): 
     say(ctx, `Stopped ${plural(running.length, "language server")}. Each starts again when it is needed.`);
     return;
   }
-  if (args) throw new Error(`/lsp has no "${args}". Use /lsp, or /lsp stop.`);
+  if (args && args.toLowerCase() !== "status") throw new Error(`/lsp has no "${args}". Use /lsp, or /lsp stop.`);
   const { routes, file } = readConfig(ctx.cwd);
   const rows = routes.map((route) => {
     const servers = running.filter(({ placement }) => placement.route.name === route.name);

@@ -23,7 +23,7 @@ export const proc = defineFeature({
       effects: (call) => procEffects(call, kit.ports.guard?.mode()),
       describeCall: ({ action, name, command, input }) => [action, name, command ?? input].filter(Boolean).join(" "),
       execute: async (id, args, signal, _onUpdate, ctx) =>
-        (await import("./tool.ts")).runProc(kit, id, args, signal, ctx),
+        (await import("./tool.ts")).runProc(pi, kit, id, args, signal, ctx),
     });
     kit.addCommand("proc", {
       description: "Watch and stop background processes",

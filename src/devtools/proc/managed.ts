@@ -22,6 +22,7 @@ export interface ProcessSpec {
 }
 
 export const GRACE_MS = 3000;
+const EXAMINED_LINES = 100;
 const MAX_UNREAD_INPUT_BYTES = 1024 * 1024;
 
 /** One background command, with all that it starts. */
@@ -59,7 +60,10 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
     child.on("error", (error) => this.#end(`failed to start: ${errorMessage(error)}`));
     // After `server &`, the shell succeeds and the server goes on. After a failure, nothing should.
     child.on("exit", (code) => code !== 0 && this.#tree.kill());
-    child.on("close", (code, signal) => this.#end(code === null ? `killed by ${signal}` : `exited ${code}`));
+    child.on("close", async (code, signal) => {
+      if (code && !this.stoppedBy) await this.#noteSandbox();
+      this.#end(code === null ? `killed by ${signal}` : `exited ${code}`);
+    });
   }
 
   get name(): string {
@@ -110,6 +114,14 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
         resolve(true);
       });
     });
+  }
+
+  async #noteSandbox(): Promise<void> {
+    const output = this.log.tail(EXAMINED_LINES).map(({ text }) => text);
+    // Between two sessions there is no guard to ask, and the end must still be reported.
+    const notes = await this.spec.launch.explainFailure?.(output.join("\n")).catch(() => []);
+    this.log.finishLine("err");
+    for (const note of notes ?? []) this.log.append("err", Buffer.from(`[sandbox] ${note}\n`));
   }
 
   #end(state: string): void {

@@ -85,7 +85,11 @@ function settingsOf(kit: Kit): ProcSettings {
 }
 
 function freeName(command: string): string {
-  const program = command.split(/\s+/).find((word) => word && !word.includes("=")) ?? "";
+  const program =
+    command
+      .replace(/^\s*cd [^&;]+(&&|;)/, "")
+      .split(/\s+/)
+      .find((word) => word && !word.includes("=")) ?? "";
   const base =
     basename(program)
       .toLowerCase()

@@ -144,7 +144,9 @@ test("a denied command cannot be spelled out across two writes", async () => {
 test.skipIf(lacks("bwrap"))("the sandbox holds a process and its input as it does bash (bwrap)", async () => {
   const { pi, home } = await startPi();
   home.write("escape.js", `require("fs").writeFileSync(process.env.HOME + "/escaped", "")`);
-  expect((await pi.tool("proc", run("node escape.js", { until: "exit" }))).text).toMatch(/EROFS|EACCES/);
+  expect((await pi.tool("proc", run("node escape.js", { until: "exit" }))).text).toMatch(
+    /EROFS[\s\S]*\[sandbox\] .*blocked a write to \S*escaped/,
+  );
   await pi.tool("proc", run("sh"));
   const written = await pi.tool("proc", {
     action: "write",
@@ -155,6 +157,19 @@ test.skipIf(lacks("bwrap"))("the sandbox holds a process and its input as it doe
   expect(written.text).toContain("Wait: matched");
   expect(existsSync(`${home.home}/escaped`)).toBe(false);
 });
+
+test.each([true, false])(
+  "a process gets Pi's shellCommandPrefix, and its name skips a cd (guard: %s)",
+  async (enabled) => {
+    const { pi } = await startPi({
+      piSettings: { shellCommandPrefix: "export FROM=prefix" },
+      settings: { guard: { enabled } },
+    });
+    pi.onDialog = () => "once";
+    const { text } = await pi.tool("proc", run("cd . && printenv FROM", { until: "exit" }));
+    expect(text).toMatch(/^Process: printenv\n[\s\S]*out\| prefix$/);
+  },
+);
 
 test("pi -p exits although a server runs", async () => {
   const home = await makeHome();

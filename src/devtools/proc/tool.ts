@@ -1,11 +1,11 @@
 import { validateToolArguments } from "@earendil-works/pi-ai";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
 import { shellLaunch } from "../../kit/guarded.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { type Output, present, type TextResult, textResult } from "../../kit/output.ts";
 import { resolveUserPath } from "../../kit/paths.ts";
-import type { GuardRequest } from "../../kit/ports/guard.ts";
+import type { ShellRequest } from "../../kit/ports/guard.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { findProcess, forget, startProcess, visibleTo } from "./manager.ts";
 import { commandLine, fullParameters, type ProcCall } from "./parameters.ts";
@@ -19,6 +19,7 @@ const DEFAULT_WAIT_SECONDS = 30;
 const START_MS = 250;
 
 export async function runProc(
+  pi: ExtensionAPI,
   kit: Kit,
   callId: string,
   args: object,
@@ -29,7 +30,8 @@ export async function runProc(
     { name: "proc", description: "", parameters: fullParameters() },
     { type: "toolCall", id: callId, name: "proc", arguments: { ...args } },
   );
-  const request: GuardRequest = { tool: "proc", callId, caller: callerOf(ctx), signal };
+  const prefix = pi.getSettings().shellCommandPrefix;
+  const request: ShellRequest = { tool: "proc", callId, caller: callerOf(ctx), signal, prefix };
   const owner = request.caller.child?.name;
   if (call.action === "list")
     return textResult(processRows(visibleTo(owner), "model").join("\n") || "No process was started.");
@@ -61,7 +63,7 @@ export async function runProc(
   return present({ ...output, headers: { ...headers, ...output.headers } });
 }
 
-async function start(kit: Kit, call: ProcCall, request: GuardRequest): Promise<ManagedProcess> {
+async function start(kit: Kit, call: ProcCall, request: ShellRequest): Promise<ManagedProcess> {
   if (!call.command?.trim()) throw new Error('run needs a "command".');
   const cwd = resolveUserPath(call.cwd ?? ".", request.caller.cwd);
   const launch = await shellLaunch(kit.ports, commandLine(call), request);

@@ -1,5 +1,6 @@
 import { type Static, Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
+import { isRecord } from "../../kit/text.ts";
 import { sqlEffects } from "./statements.ts";
 
 const scalar = Type.Unsafe<string | number | boolean | null>({ type: ["string", "number", "boolean", "null"] });
@@ -16,6 +17,13 @@ const parameters = Type.Object({
 
 export type SqliteCall = Static<typeof parameters>;
 
+/** SQLite's own name for a database in memory is not a path. */
+function prepareCall(raw: unknown): SqliteCall {
+  if (!isRecord(raw) || raw.database !== ":memory:") return raw as SqliteCall;
+  const { database: _database, ...call } = raw;
+  return { ...call, memory: true } as SqliteCall;
+}
+
 export const sqlite = defineFeature({
   id: "sqlite",
   summary: "Queries SQLite databases, with no sqlite3 program",
@@ -28,6 +36,7 @@ export const sqlite = defineFeature({
       description: "Run SQL statements on an SQLite database.",
       signature: "{database|memory,sql,params?}",
       parameters,
+      prepareArguments: prepareCall,
       effects: sqlEffects,
       describeCall: ({ database = "memory", sql = "" }) => `${database} ${sql}`,
       execute: async (_id, call, signal, _onUpdate, ctx) => (await import("./query.ts")).query(call, ctx.cwd, signal),

@@ -48,6 +48,7 @@ test("values come back exactly, rows are capped, and nothing reaches the termina
   const trigger = "CREATE TRIGGER g AFTER INSERT ON t BEGIN DELETE FROM t WHERE a = 1; END; INSERT INTO t VALUES (4)";
   expect((await sql(`${trigger}; SELECT sum(a) FROM t`)).text).toContain("[9]");
   expect((await pi.useTool("sqlite", { memory: true, sql: `${SETUP}; SELECT count(*) FROM t` })).text).toContain("[3]");
+  expect((await pi.useTool("sqlite", { database: ":memory:", sql: "SELECT 7" })).text).toContain("[7]");
   expect(pi.stderr).toBe("");
 });
 

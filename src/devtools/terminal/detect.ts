@@ -12,6 +12,7 @@ const ALWAYS = names(
 const REPLS = names("python python3 ipython node deno irb pry lua ghci iex R julia bash sh zsh fish redis-cli mongosh");
 /** Their operand is a database, not a script. */
 const DATABASE_SHELLS = names("psql mysql mariadb sqlite3");
+const LOGIN = /^((npm|pnpm|yarn|docker|podman|cargo) login|(gh|glab|gcloud) auth login|aws configure$)/;
 const WRAPPERS = names("env time nice command exec");
 
 /** Whether a typed command line would hang or fail without the keyboard. */
@@ -26,7 +27,7 @@ export function needsTerminal(line: string, extraPrograms: readonly string[] = [
     if (program === "git") return gitNeedsTerminal(args);
     if (["docker", "podman", "kubectl"].includes(program)) return args.some((arg) => /^-(it|ti)$/.test(arg));
     if (hasInput) return false;
-    if (program === "read") return true;
+    if (program === "read" || LOGIN.test([program, ...args].join(" "))) return true;
     if (program === "sqlite3") return args.filter((arg) => !arg.startsWith("-")).length <= 1;
     if (DATABASE_SHELLS.includes(program))
       return !args.some((arg) => /^(-[cefl]|--(command|execute|file|list))/.test(arg));

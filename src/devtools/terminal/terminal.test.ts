@@ -9,6 +9,7 @@ test.each([
   "EDITOR=nano git -C app rebase -i HEAD~3",
   "git commit",
   "git add -p",
+  "gh auth login",
   "python3.12",
   "read -p 'Name? ' name; echo $name",
   "docker run -it debian",

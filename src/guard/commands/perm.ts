@@ -8,13 +8,12 @@ import { modeNames, requireMode } from "../modes.ts";
 import type { PlanWatch } from "../plan.ts";
 import { offerPlan } from "./carry-out.ts";
 
-const LOG_LINES = 30;
-
 export async function perm(gate: Gate, plans: PlanWatch, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const { host } = gate;
   const [word, rest] = splitWord(args);
   if (word === "rules") return rules(host, rest, ctx);
-  if (word === "log") return say(ctx, logOf(gate));
+  if (word === "clear-approvals") return rules(host, "remove all", ctx);
+  if (word === "log") return say(ctx, gate.log.describe());
   if (word === "default" && rest) return saveDefault(host, rest, ctx);
   const wanted = word === "" ? await pickMode(host, ctx) : modeFor(host, word, rest);
   if (wanted === undefined) return;
@@ -76,6 +75,8 @@ async function rules({ kit, settings, state }: Host, args: string, ctx: Extensio
       granted.length > 0 ? ["Remove one with /perm rules remove NUMBER, or all with /perm rules remove all."] : [];
     return say(ctx, [...written, ...rows, ...hint].join("\n") || "There are no rules.");
   }
+  if (action === "remove" && granted.length === 0)
+    return say(ctx, "Nothing was granted. Rules in rig.json are removed there.");
   const gone = granted.filter(({ rule }, at) => ["all", `${at + 1}`, rule].includes(which)).map(({ rule }) => rule);
   if (action !== "remove" || gone.length === 0)
     throw new Error("Use /perm rules remove NUMBER; /perm rules lists them.");
@@ -83,12 +84,4 @@ async function rules({ kit, settings, state }: Host, args: string, ctx: Extensio
   await changeProjectGrants(project, without);
   state.update({ grants: without(state.chosen.grants) });
   say(ctx, `Removed ${oneLine(gone.join(", "))}.`);
-}
-
-function logOf({ log }: Gate): string {
-  const rows = log.slice(-LOG_LINES).map(({ at, outcome, what, reason }) => {
-    const why = outcome === "allowed" ? "" : `\n${" ".repeat(24)}${oneLine(reason)}`;
-    return `${at.toTimeString().slice(0, 8)} ${outcome.padEnd(14)} ${what}${why}`;
-  });
-  return rows.join("\n") || "Nothing has been decided in this session.";
 }

@@ -58,7 +58,6 @@ function judgeEffect(effect: Exclude<Effect, { kind: "run" }>, situation: Situat
   const unlessAllowed = (objections: Objection[]): Objection[] =>
     rules.find("allow", ["tool"], tool) ? objections.filter(({ action }) => action === "deny") : objections;
   if (effect.kind === "agent") {
-    if (effect.restricted) return [ask(`starts the restricted role ${effect.role}`)];
     return mode.base === "paranoid" ? unlessAllowed([ask(`starts the agent ${effect.role}`, rule)]) : [];
   }
   if (effect.readOnly && mode.base !== "paranoid") {

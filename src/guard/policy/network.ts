@@ -18,10 +18,10 @@ const METADATA = new Set(["metadata.google.internal", "fd00:ec2::254", "100.100.
 const PACKAGE_HOSTS =
   /^(registry\.(npmjs\.org|yarnpkg\.com)|nodejs\.org|(npm\.)?jsr\.io|pypi\.org|files\.pythonhosted\.org|((index|static)\.)?crates\.io|(proxy|sum)\.golang\.org|(index\.)?rubygems\.org|repo\.maven\.apache\.org|repo1\.maven\.org|api\.nuget\.org|repo\.packagist\.org|conda\.anaconda\.org|(codeload\.)?github\.com|(raw|objects|release-assets)\.githubusercontent\.com)$/;
 
-export type Reach = "public" | "private" | "link-local";
+type Reach = "public" | "private" | "link-local";
 
 /** Of an address or a host name. A name is public until its address is known. */
-export function reachOf(host: string): Reach {
+function reachOf(host: string): Reach {
   const bare = host.replace(/^\[|\]$|\.$/g, "").toLowerCase();
   if (!ipaddr.isValid(bare)) {
     if (METADATA.has(bare)) return "link-local";

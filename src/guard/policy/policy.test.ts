@@ -134,6 +134,17 @@ test("rules hold after a cd, across lines, through a link and in yolo", () => {
   expect(run("cat ~/notes.txt", "smart", { guard: { folders: ["~"] } })).toBe("allow");
 });
 
+test("a tool rule matches a name with capitals", () => {
+  const poke = (mode, guard) => on({ kind: "unknown", what: "it" }, mode, { guard, tool: "mcp__GitHub__createIssue" });
+  expect(poke("yolo", { deny: ["tool:mcp__GitHub__*"] })).toBe("deny");
+  expect(poke("smart", { allow: ["tool:mcp__GitHub__createIssue"] })).toBe("allow");
+});
+
+test("a grant for switching branches does not cover a checkout that overwrites files", () => {
+  const guard = { allow: ["command:git checkout *"] };
+  expect(["main", "src"].map((name) => run(`git checkout ${name}`, "smart", { guard }))).toEqual(["allow", "ask"]);
+});
+
 test("a question in build starts with why the command leaves the sandbox", () => {
   const command = "make && npm test && git add -A && git commit -m done && git push";
   expect(decide([{ kind: "run", command }], situationIn(home, "build", SANDBOX)).reason).toMatch(

@@ -54,7 +54,8 @@ function compileRule(source: string, anchors: Anchors): Rule {
   const forms = formsOf(kind, pattern, anchors).map((form) => form.match(/\\[*?\\]|./gs) ?? []);
   const isExact = !/[*?]/.test(pattern.replace(/\\[*?\\]/g, ""));
   const target = ["path", "read", "write"].includes(kind) ? targetOf(pattern, anchors) : undefined;
-  const matches = (text: string): boolean => forms.some((form) => wildcardMatch(form, text));
+  const matches = (text: string): boolean =>
+    forms.some((form) => wildcardMatch(form, kind === "tool" ? text.toLowerCase() : text));
   return { source, kind, pattern, isExact, target, matches };
 }
 

@@ -56,7 +56,9 @@ function blockedWrite(line: string, situation: Situation): Cause {
   const isOrdinary = judgePath(path, "write", "sandbox", situation).every(({ reason }) =>
     reason.endsWith("outside the project"),
   );
-  const isShared = [".config", ".local", ".local/bin"].some((route) => folder === join(places.home, route));
+  const isShared = [".config", ".local", ".local/bin", ".local/share"].some(
+    (route) => folder === join(places.home, route),
+  );
   const rule = isNarrow && isOrdinary && !isShared ? `write:${escapePattern(folder)}/*` : undefined;
   return { what: `it blocked a write to ${path}`, rule };
 }

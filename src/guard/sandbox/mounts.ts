@@ -19,7 +19,7 @@ export interface Mounts {
   writable: string[];
 }
 
-export function isReadOnly({ mode, caller }: Situation): boolean {
+function isReadOnly({ mode, caller }: Situation): boolean {
   return mode.shell === "read-only-sandbox" || Boolean(caller.child?.readOnly);
 }
 

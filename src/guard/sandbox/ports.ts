@@ -7,7 +7,7 @@ import type { Namespaces } from "./namespaces.ts";
 const LISTENING = /^ *\d+: ([0-9A-F]+):([0-9A-F]{4}) \S+ 0A /gm;
 
 /** Each listening TCP port of a process's network namespace, with an address that reaches it. */
-export async function listeningPorts(pid: number | "self"): Promise<Map<number, string>> {
+async function listeningPorts(pid: number | "self"): Promise<Map<number, string>> {
   // Without IPv6 there is no tcp6.
   const tables = await Promise.all(
     ["tcp6", "tcp"].map((name) => readFile(`/proc/${pid}/net/${name}`, "utf8").catch(() => "")),

@@ -134,6 +134,20 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect([asked.length, pi.dialogs.length]).toEqual([3, 2]);
   });
 
+  test("plan runs what it cannot judge with the project read-only, and offers no way out", async () => {
+    const { pi, home } = await startPi({ args: ["--perm", "plan"], files: { "a.txt": "seen" } });
+    expect((await bash(pi, "echo x > a.md")).isError).toBe(true);
+    expect(await script(pi, home, "cat a.txt; echo x > a.md")).toMatch(/seen[\s\S]*plan mode changes nothing/);
+    expect([existsSync(home.path("a.md")), pi.dialogs]).toEqual([false, []]);
+  });
+
+  test("an installed package manager's cache is writable from its first use", async () => {
+    const home = await makeHome();
+    chmodSync(home.write(join(home.root, "bin/uv"), "#!/bin/sh\ntouch ~/.cache/uv/entry && echo cached"), 0o755);
+    home.env.PATH = `${join(home.root, "bin")}:${home.env.PATH}`;
+    expect(await say(await RpcPi.start(home), "uv run python -V")).toBe("cached\n");
+  });
+
   test("a failure that the sandbox caused says so, and offers one grant or one run outside", async () => {
     const service = await serve((_request, response) => response.end("service"));
     const { pi, home } = await startPi();

@@ -1,7 +1,7 @@
 // The sandbox of this Pi process. It starts on first use and outlives `/new`.
 import { rmdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import type { GuardRequest, ShellLaunch } from "../../kit/ports/guard.ts";
+import type { GuardRequest, ShellLaunch, ShellRequest } from "../../kit/ports/guard.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { attempt } from "../policy/files.ts";
 import { judgeConnection } from "../policy/network.ts";
@@ -23,7 +23,7 @@ export interface Unavailable {
 
 export interface Confinement {
   situation: Situation;
-  request: GuardRequest & { env?: NodeJS.ProcessEnv };
+  request: ShellRequest;
   revealed: string[];
   keepEnv: string[];
 }

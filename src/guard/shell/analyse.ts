@@ -179,7 +179,7 @@ class Walker {
     const known = basename(name);
     const behaviour = known === "xargs" ? xargs(args, arriving) : behaviourOf(known, args);
     step.changes = known === name ? behaviour.changes : "is a program of its own";
-    step.risk = behaviour.risk;
+    step.risk = behaviour.overwrites?.some((arg) => this.#mayBeFile(arg)) ? "destroys" : behaviour.risk;
     if (behaviour.spelling) step.spellings.push(behaviour.spelling);
     step.accesses = (behaviour.paths ?? []).flatMap(({ arg, use }) => this.#accesses(arg, use));
     if (known !== name) step.accesses.push(...this.#accesses(program, "mention"));
@@ -199,6 +199,10 @@ class Walker {
     if (here && text === "git rev-parse --show-toplevel") return this.#repositoryAround(this.#world.files.real(here));
     const passesNames = input?.kind === "listed" && KEEPS_LINES.test(text);
     return behaviour.prints || passesNames ? { text: "{}", kind: "listed" } : undefined;
+  }
+
+  #mayBeFile(arg: Arg): boolean {
+    return this.#accesses(arg, "write").some(({ path }) => path === undefined || this.#world.files.kind(path));
   }
 
   #repositoryAround(folder: string): Arg | undefined {

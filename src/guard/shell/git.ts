@@ -72,7 +72,7 @@ function riskOf(subcommand: string, args: Arg[]): Risk | undefined {
       return destroys(!options.find("-S --staged") || options.find("-W --worktree"));
     case "checkout": {
       const namesPaths = args.some(({ text }) => text === "--") || options.operands.length > 1;
-      return destroys(options.find("-f --force") || namesPaths || /^\.|\/$|\.[a-z]\w*$|\*/i.test(action));
+      return destroys(options.find("-f --force") || namesPaths || /^\.\.?(\/|$)|^:|\/$|\*/.test(action));
     }
     case "switch":
       return destroys(options.find("-f --force --discard-changes"));
@@ -113,6 +113,7 @@ export function git(all: Arg[]): Behaviour {
   return {
     changes: reads ? undefined : "is not known to be read-only",
     risk: riskOf(subcommand, args),
+    overwrites: subcommand === "checkout" ? parseOptions(args, "-b -B --orphan").operands : [],
     spelling: ["git", ...global.operands.map(({ text }) => text)].join(" "),
     prints: printsNames && !options.find("--format --line-prefix") ? "names" : undefined,
     paths: [

@@ -84,7 +84,7 @@ const QUERY =
   /^((node|npm|pnpm|yarn|bun|deno|python3?|pip3?|uv|ruby|perl|php|cargo|rustc|gcc|g\+\+|clang|make|cmake|docker|gh|tsc|java|bash|curl) --version|(node|npm|pnpm|yarn|ruby) -v|python3? -V|java -version|go version|npm (ls|list|root|prefix|explain|why)( (--depth=\d+|--all|--json|-g|[@\w][\w@/.-]*))*|pip3? (list|freeze|show( \w[\w.-]*)+))$/;
 
 const PUBLISHES = [
-  /^(npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|deno|jsr|lerna|changeset|vsce)( \S+)* (un)?publish( |$)/,
+  /^(npm|pnpm|yarn|bun|cargo|poetry|uv|flit|hatch|deno|jsr|lerna|changeset|vsce)(?! (test|install|i|add|remove|view) )( \S+)* (un)?publish( |$)/,
   /^(npx|bunx|pnpx)( \S+)* publish( |$)/,
   /^npm (deprecate|dist-tag (add|rm))( |$)/,
   /^((python3? -m )?twine upload|(docker|podman|helm|gem)( image)? push|mvn( \S+)* deploy)( |$)/,

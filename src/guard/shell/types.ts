@@ -19,6 +19,8 @@ export interface Behaviour {
   /** Why it may do more than read; undefined when it only reads. */
   changes?: string;
   risk?: Risk;
+  /** Words that make it destroy uncommitted work if they name a file, and not a branch. */
+  overwrites?: Arg[];
   paths?: { arg: Arg; use: Use }[];
   /** Commands that it starts, each with the folder that it moves to first. */
   runs?: { args: Arg[]; folder?: Arg }[];

@@ -33,6 +33,15 @@ export interface ShellLaunch {
   args: string[];
   env: NodeJS.ProcessEnv;
   sandboxed: boolean;
+  /** For a command that failed with this output: how the sandbox may have caused that. */
+  explainFailure?(output: string): Promise<string[]>;
+}
+
+export interface ShellRequest extends GuardRequest {
+  /** Added to `process.env`. */
+  env?: NodeJS.ProcessEnv;
+  /** The user's own lines to run first, which are not judged. */
+  prefix?: string;
 }
 
 export interface GuardPort {
@@ -42,10 +51,10 @@ export interface GuardPort {
   authorizeCall(input: Record<string, unknown>, request: GuardRequest): Promise<Verdict>;
   /**
    * Wraps an allowed command as the mode requires. Throws rather than leave out a sandbox that is needed.
-   * Give the `callId` and the very command of the `run` effect, so that the user's answer applies. `env` is
-   * added to `process.env`; start the result with exactly the `env` that it carries, in any folder.
+   * Give the `callId` and the very command of the `run` effect, so that the user's answer applies.
+   * Start the result with exactly the `env` that it carries, in any folder.
    */
-  shell(command: string, request: GuardRequest & { env?: NodeJS.ProcessEnv }): Promise<ShellLaunch>;
+  shell(command: string, request: ShellRequest): Promise<ShellLaunch>;
   /** The mode as `/perm` takes it, such as `smart+`. */
   mode(): string;
   setMode(mode: string): void;
