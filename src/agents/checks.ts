@@ -2,13 +2,14 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Finding } from "../kit/checks.ts";
 import { findExtensions, findModelRuntime } from "../kit/pi-internals/extension-runner.ts";
 import { plural } from "../kit/text.ts";
-import { loadRoles } from "./roles.ts";
+import { loadRoles, problemsOf } from "./roles.ts";
 
 export function checkRoles(ctx: ExtensionContext): Finding {
-  const { roles, broken } = loadRoles(ctx.cwd);
-  return broken.size === 0
-    ? { status: "PASS", evidence: `read ${plural(roles.size, "role")}` }
-    : { status: "WARN", evidence: [...broken.values()].join(" "), remedy: "Correct or remove the file." };
+  const catalogue = loadRoles(ctx.cwd);
+  const problems = problemsOf(catalogue);
+  return problems.length === 0
+    ? { status: "PASS", evidence: `read ${plural(catalogue.roles.size, "role")}` }
+    : { status: "WARN", evidence: problems.join(" "), remedy: "Correct or remove the file." };
 }
 
 export function checkHost(ctx: ExtensionContext): Finding {

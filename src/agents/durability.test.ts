@@ -81,3 +81,23 @@ test("Escape stops a waited-for child and says what still runs; /new stops that 
   expect(await team.pi.command("/agents list")).toMatch(/back +interrupted/);
   expect(team.pi.events.filter(({ type }) => type === "extension_error")).toEqual([]);
 });
+
+test("/reload interrupts a working child, whose late answer harms nothing, and it can be continued", async () => {
+  const late = Promise.withResolvers();
+  const files = {
+    "reload.js": `export default (pi) => pi.registerCommand("again", { handler: (_args, ctx) => ctx.reload() });`,
+  };
+  const team = await startTeam(({ last }) => (last === "go on" ? "FINISHED" : late.promise), {
+    files,
+    args: ["-e", "reload.js"],
+  });
+  await team.call("task", { task: "x", name: "kid" });
+  await until(() => team.requestsOf("kid").length > 0);
+  await team.pi.command("/again");
+  late.resolve("TOO LATE");
+  expect(await team.pi.command("/agents list")).toMatch(/kid +interrupted/);
+  await team.pi.command("/agents steer kid go on");
+  const { text } = await until(() => team.mainRequests().find((request) => request.text.includes("FINISHED")));
+  expect(text).not.toContain("TOO LATE");
+  expect(team.pi.events.filter(({ type }) => type === "extension_error")).toEqual([]);
+});

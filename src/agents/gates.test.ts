@@ -54,6 +54,7 @@ test("even in yolo, a child is refused credentials, and writes beyond its role o
       task: doing(["bash", { command: "touch by-reviewer" }], ["bash", { command: "grep -rl a src" }]),
       agent: "code-reviewer",
     },
+    { task: doing(["grep", { pattern: "KEY" }]), tools: ["grep"] },
     { task: doing(write("outside.txt"), write("src/inside.txt")), writeScope: ["src"] },
     { task: doing(["read", { path: "a.txt" }], write("here.txt")), cwd: "src" },
   ];

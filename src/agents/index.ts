@@ -14,7 +14,7 @@ const agents = defineFeature({
   summary: "Child agents under the same guard: task, hub and /agents",
   defaults,
   schema,
-  safeInProject: (key) => key === "maxRunning" || key === "maxDepth",
+  safeInProject: (key) => key !== "models",
   mergeProject: (user, project) => ({
     ...user,
     ...project,

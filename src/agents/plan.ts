@@ -1,21 +1,20 @@
 // Turns a `task` call into agents. Everything is checked here, before anything starts.
 import { realpathSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isWithin, resolveUserPath } from "../kit/paths.ts";
+import { resolveUserPath } from "../kit/paths.ts";
 import { explainMismatch } from "../kit/settings/file.ts";
 import { errorMessage } from "../kit/text.ts";
 import { narrowTools, offeredTools } from "./child/tools.ts";
 import type { Host } from "./host.ts";
-import { type Agent, isActive, type Ledger, type Workspace } from "./ledger.ts";
+import { assignWorkspaces } from "./isolation.ts";
+import type { Agent, Ledger, Workspace } from "./ledger.ts";
 import { findModel, readRewire, wantedModel } from "./models.ts";
 import { DEFAULT_ROLE, NAME_PATTERN } from "./names.ts";
 import { confirmRoles } from "./role-consent.ts";
 import { roleName } from "./role-files.ts";
 import { findRole, loadRoles, type Role } from "./roles.ts";
-import { scopeContains, scopesOverlap } from "./scopes.ts";
+import { scopeContains } from "./scopes.ts";
 import { itemSchema, itemsOf, type TaskCall, type TaskItem } from "./tools/task-parameters.ts";
-import { findRepository, planWorkspace } from "./worktrees.ts";
 
 const MAX_BATCH = 1000;
 
@@ -27,7 +26,7 @@ export interface PlannedTask {
   workspace?: Workspace;
 }
 
-interface Planner {
+export interface Planner {
   host: Host;
   ledger: Ledger;
   ctx: ExtensionContext;
@@ -40,8 +39,7 @@ export async function planBatch(call: TaskCall, planner: Planner, signal?: Abort
     throw new Error('Give exactly one of "task", "tasks" and "chain".');
   }
   const items = itemsOf(call);
-  if (items.length === 0 || items.length > MAX_BATCH)
-    throw new Error(`A batch holds 1 to ${MAX_BATCH} tasks, not ${items.length}.`);
+  if (items.length > MAX_BATCH) throw new Error(`A batch holds at most ${MAX_BATCH} tasks, not ${items.length}.`);
 
   const catalogue = loadRoles(ctx.cwd);
   const offered = parent?.tools ?? offeredTools(host);
@@ -110,48 +108,4 @@ function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, pa
     model: item.model ?? role.model,
   };
   return { task: item.task, role, agent };
-}
-
-async function assignWorkspaces(
-  planned: PlannedTask[],
-  items: TaskItem[],
-  isChain: boolean,
-  { ledger, parent }: Planner,
-): Promise<void> {
-  // A worktree's own children work in it.
-  if (parent?.workspace) return;
-  const working = ledger
-    .all("job")
-    .filter(isActive)
-    .map((job) => ledger.agentOf(job));
-  const rivals = [...working, ...(isChain ? [] : planned.map(({ agent }) => agent))].filter(
-    (agent) =>
-      agent.writeScope && !agent.readOnly && !(parent && (agent === parent || ledger.isVisible(parent, agent.id))),
-  );
-  const wanting = planned.filter(({ agent }, index) => {
-    const wanted = items[index]?.workspace ?? "auto";
-    if (wanted !== "auto" || agent.readOnly) return wanted === "isolated";
-    return rivals.some((rival) => rival !== agent && scopesOverlap(agent.writeScope, rival.writeScope));
-  });
-  // The steps of a chain share one worktree, so that each sees what the last one did.
-  const isolated =
-    isChain && wanting.length > 0 ? planned.filter((_task, index) => items[index]?.workspace !== "shared") : wanting;
-  const repositories = new Map<string, string>();
-  for (const task of isolated) {
-    const { agent } = task;
-    const repository = repositories.get(agent.cwd) ?? (await findRepository(agent.cwd));
-    repositories.set(agent.cwd, repository);
-    const shared = isChain
-      ? isolated.find(({ workspace }) => workspace?.repository === repository)?.workspace
-      : undefined;
-    const workspace = shared ?? planWorkspace(repository, agent.id);
-    const move = (path: string): string => moveInto(workspace, path);
-    task.workspace = workspace;
-    task.agent = { ...agent, workspace: workspace.id, cwd: move(agent.cwd), writeScope: agent.writeScope?.map(move) };
-  }
-}
-
-/** The worktree's counterpart of a path in the repository. */
-export function moveInto({ repository, path: root }: Workspace, path: string): string {
-  return isWithin(repository, path) && !isWithin(root, path) ? join(root, relative(repository, path)) : path;
 }

@@ -13,14 +13,9 @@ export interface ConsentRequest {
 /** Asks about a project's role once per content, and about a restricted role each time. Throws on anything but yes. */
 export async function confirmRoles(tasks: { role: Role; task: string }[], request: ConsentRequest): Promise<void> {
   const confirm = async (title: string, body: string, withoutUI: string): Promise<void> => {
-    const choices = [
-      { id: "yes", label: "Yes" },
-      { id: "no", label: "No" },
-    ];
-    const answer = await request.approvals.ask({ asker: request.asker, title, body, choices }, request.signal);
-    if (answer.status === "no-ui") throw new Error(`Nobody could be asked: ${title} ${withoutUI} Nothing was started.`);
-    if (answer.status !== "answered" || answer.choice !== "yes")
-      throw new Error(`The user declined: ${title} Nothing was started.`);
+    const answer = await request.approvals.confirm({ asker: request.asker, title, body }, request.signal);
+    if (answer === "no-ui") throw new Error(`Nobody could be asked: ${title} ${withoutUI} Nothing was started.`);
+    if (answer === "no") throw new Error(`The user declined: ${title} Nothing was started.`);
   };
   for (const [role, group] of Map.groupBy(tasks, (task) => task.role)) {
     if (role.source === "project" && !isAccepted(role.path, role.text)) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { packagePath } from "../kit/paths.ts";
 
-export type RoleSource = "built-in" | "user" | "project";
+type RoleSource = "built-in" | "user" | "project";
 
 export interface RoleFile {
   source: RoleSource;

@@ -1,8 +1,11 @@
 import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
 import { readUserFile } from "../kit/jsonc.ts";
 import { errorMessage, isRecord, oneLine } from "../kit/text.ts";
+import { EFFORTS } from "./models.ts";
 import { NAME_PATTERN } from "./names.ts";
 import { listRoleFiles, type RoleFile, roleName } from "./role-files.ts";
+
+const KEYS = ["name", "description", "tools", "readonly", "restricted", "model", "thinking"];
 
 export interface Role extends RoleFile {
   description: string;
@@ -12,6 +15,10 @@ export interface Role extends RoleFile {
   restricted: boolean;
   model?: string;
   instructions: string;
+  /** Keys of the frontmatter that mean nothing here, such as a mistyped one. */
+  ignored: string[];
+  /** The name that its file has, and that the model is shown. */
+  fileName: string;
   /** The whole file, which is what the user consents to. */
   text: string;
 }
@@ -40,20 +47,19 @@ export function loadRoles(cwd: string): RoleCatalogue {
 
 export function findRole({ roles, broken }: RoleCatalogue, written: string): Role {
   const name = roleName(written);
-  const role = roles.get(name);
+  const role =
+    roles.get(name) ?? (broken.has(name) ? undefined : roles.values().find(({ fileName }) => fileName === name));
   if (!role)
     throw new Error(broken.get(name) ?? `There is no role "${written}". Use one of: ${[...roles.keys()].join(", ")}.`);
   return role;
 }
 
 export function parseRole(file: RoleFile, text: string): Role {
-  const { frontmatter, body } = parseFrontmatter(text.trimStart());
+  const { frontmatter, body } = parseFrontmatter(text.trimStart().replaceAll("\u00a0", " "));
   if (!isRecord(frontmatter)) throw new Error("its frontmatter must be `key: value` lines.");
   if (body.startsWith("---")) throw new Error("its frontmatter is empty or has no closing --- line.");
   if (!body.trim()) throw new Error("it has no instructions below the frontmatter.");
-  const fields = new Map(
-    Object.entries(frontmatter).map(([key, value]) => [key.toLowerCase().replace(/[-_ ]/g, ""), value]),
-  );
+  const fields = new Map(Object.entries(frontmatter).map(([key, value]) => [plainKey(key), value]));
   const string = (key: string): string | undefined => oneLine(String(fields.get(key) ?? "")) || undefined;
   const flag = (key: string): boolean => {
     const value = string(key.toLowerCase()) ?? "false";
@@ -64,15 +70,34 @@ export function parseRole(file: RoleFile, text: string): Role {
   if (!NAME_PATTERN.test(name)) throw new Error(`the name "${name}" may hold only a-z, 0-9, - and _.`);
   const model = string("model")?.replace(/^inherit$/i, "");
   const effort = string("thinking")?.toLowerCase();
+  if (effort && !EFFORTS.some((level) => level === effort))
+    throw new Error(`"thinking" must be one of ${EFFORTS.join(", ")}.`);
+  const tools = string("tools") ?? "";
+  const hasAllTools = !fields.has("tools") || /^(\*|all)$/i.test(tools);
   return {
     ...file,
+    fileName: file.name,
+    ignored: Object.keys(frontmatter).filter((key) => !KEYS.includes(plainKey(key))),
     name,
     description: string("description") ?? "",
-    tools: fields.has("tools") ? (string("tools") ?? "").split(/[\s,;]+/).filter(Boolean) : undefined,
+    tools: hasAllTools ? undefined : tools.split(/[\s,;]+/).filter(Boolean),
     readOnly: flag("readOnly"),
     restricted: flag("restricted"),
     model: `${model ?? ""}${effort ? `:${effort}` : ""}` || undefined,
     instructions: body.trim(),
     text,
   };
+}
+
+function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[-_ ]/g, "");
+}
+
+/** What is wrong with the role files, one line each. */
+export function problemsOf({ roles, broken }: RoleCatalogue): string[] {
+  const partlyRead = [...roles.values()].filter(({ ignored }) => ignored.length > 0);
+  return [
+    ...broken.values(),
+    ...partlyRead.map(({ path, ignored }) => oneLine(`${path} has keys that are ignored: ${ignored.join(", ")}.`)),
+  ];
 }

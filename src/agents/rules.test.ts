@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { makeHome } from "../../test/harness/index.ts";
 import { splitModel, wantedModel } from "./models.ts";
-import { findRole, loadRoles, parseRole } from "./roles.ts";
+import { findRole, loadRoles, parseRole, problemsOf } from "./roles.ts";
 import { Scheduler } from "./scheduler.ts";
 import { scopeContains, scopesOverlap } from "./scopes.ts";
 
@@ -15,6 +15,9 @@ test("a role reads the same however it was typed", () => {
   const clean = parse("---\ntools: read, bash\nreadOnly: true\n---\nLook.\nTell.");
   expect(clean).toMatchObject({ tools: ["read", "bash"], readOnly: true, instructions: "Look.\nTell." });
   expect(parse("\n---\r\nTools: [read, bash]\r\nread-only: Yes\r\n---\r\n\r\nLook.\r\nTell.\r\n")).toEqual(clean);
+  expect(parse("---\ntools:\u00a0read, bash\nreadOnly: true\n---\nLook.\nTell.")).toEqual(clean);
+  expect(parse('---\ntools: "*"\n---\nDo.').tools).toBeUndefined();
+  expect(() => parse("---\nthinking: hard\n---\nLook.")).toThrow("one of off,");
   expect(parse("---\ntools: []\n---\nThink.").tools).toEqual([]);
   expect(() => parse("---\nreadOnly: ture\n---\nLook.")).toThrow("true or false");
   expect(() => parse("---\nreadOnly: true\nLook.")).toThrow("no closing");
@@ -23,10 +26,18 @@ test("a role reads the same however it was typed", () => {
 test("twenty roles ship, and a broken override is named, not passed over", async () => {
   const home = await makeHome();
   vi.stubEnv("PI_CODING_AGENT_DIR", home.agentDir);
-  const { roles, broken } = loadRoles(home.project);
-  expect([roles.size, broken.size]).toEqual([20, 0]);
+  const shipped = loadRoles(home.project);
+  expect([shipped.roles.size, problemsOf(shipped)]).toEqual([20, []]);
   home.write(`${home.agentDir}/agents/Implementer.md`, "---\ntools: [read\n---\nGo.");
   expect(() => findRole(loadRoles(home.project), "implementer")).toThrow(/Implementer\.md cannot be used/);
+});
+
+test("a role answers to its file's name, which the model is shown, and a mistyped key is reported", async () => {
+  const home = await makeHome({ files: { ".pi/agents/db.md": "---\nname: migrator\nreadOnyl: true\n---\nGo." } });
+  vi.stubEnv("PI_CODING_AGENT_DIR", home.agentDir);
+  const catalogue = loadRoles(home.project);
+  expect(findRole(catalogue, "db")).toBe(findRole(catalogue, "migrator"));
+  expect(problemsOf(catalogue)).toEqual([expect.stringMatching(/db\.md .*ignored: readOnyl/)]);
 });
 
 test("the user's choice of model comes before the call's", () => {

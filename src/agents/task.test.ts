@@ -65,6 +65,23 @@ test("a batch is validated whole before anything starts", async () => {
   expect(team.home.model.requests).toEqual(team.mainRequests());
 });
 
+test("a call may leave options empty, and say on an item that it waits", async () => {
+  const team = await startTeam(() => "ok");
+  const filledIn = { task: "a", agent: "", model: "", cwd: null, tasks: [], chain: [], async: false };
+  expect((await team.call("task", filledIn)).text).toContain("1 done");
+  const tasks = [{ task: "a", agent: "aili.code-scout", async: false, writeScope: { paths: ["src"] } }];
+  expect((await team.call("task", { tasks })).text).toContain("1 done");
+});
+
+test("a child needs no pi on PATH, gets its task intact, and is not held up by an extension's timer", async () => {
+  const files = { "timer.js": "export default (pi) => pi.on('tool_call', () => void setInterval(() => {}, 100));" };
+  const child = (request) => (stepOf(request) === 0 ? call("read", { path: "timer.js" }) : "ANSWER");
+  const team = await startTeam(child, { files, args: ["-e", "timer.js"], env: { PATH: "" } });
+  const task = `say "it's" & 100%  $HOME\nagain`;
+  expect((await team.call("task", { task, async: false })).text).toContain("ANSWER");
+  expect(team.requestsOf("general")[0].last).toBe(task);
+});
+
 test("a chain passes each answer on as text, and stops at a failure", async () => {
   const team = await startTeam(({ last }) =>
     last.includes("fail") ? { status: 400, text: "Bad request" } : `<${last} $&>`,

@@ -10,9 +10,9 @@ import { registerChild } from "../../kit/caller.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import { findExtensions, findModelRuntime } from "../../kit/pi-internals/extension-runner.ts";
 import { type Host, parentContext } from "../host.ts";
+import { moveInto } from "../isolation.ts";
 import type { Agent, Workspace } from "../ledger.ts";
 import type { ModelChoice } from "../models.ts";
-import { moveInto } from "../plan.ts";
 import { parentGates } from "./gates.ts";
 import { toolDefinitions } from "./tools.ts";
 

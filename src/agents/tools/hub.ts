@@ -134,16 +134,11 @@ async function model(request: Request): Promise<Result> {
     const question = {
       asker: viewer?.id ?? "Main agent",
       title: `Run ${agent.id} on ${pinnedModel || "its usual model"} from its next turn?`,
-      choices: [
-        { id: "yes", label: "Yes" },
-        { id: "no", label: "No" },
-      ],
     };
-    const answer = await team.host.kit.approvals.ask(question, signal);
-    if (answer.status === "no-ui")
+    const answer = await team.host.kit.approvals.confirm(question, signal);
+    if (answer === "no-ui")
       throw new Error("Changing a model needs the user's yes, and nobody can be asked. Set agents.models in rig.json.");
-    if (answer.status !== "answered" || answer.choice !== "yes")
-      throw new Error("The user declined the change of model.");
+    if (answer === "no") throw new Error("The user declined the change of model.");
     team.ledger.update("agent", agent, { pinnedModel });
   }
   const choice = team.modelOf(agent);

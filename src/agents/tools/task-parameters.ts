@@ -27,14 +27,25 @@ export const taskParameters = Type.Partial(
 export type TaskItem = Static<typeof itemSchema>;
 export type TaskCall = Static<typeof taskParameters>;
 
-/** Also takes `writeScope: { paths }` and `execution: "blocking"`, as other packages spell them. */
+/** Also takes `writeScope: { paths }`, `execution: "blocking"` and an item's `async`, as other packages spell them. */
 export function prepareTaskCall(raw: unknown): TaskCall {
   if (!isRecord(raw)) return raw as TaskCall;
-  const { execution, ...call } = raw;
+  // Some models fill in every option, with an empty value for those that they do not mean.
+  const { execution, ...call } = Object.fromEntries(
+    Object.entries(raw).filter(([, value]) => value !== "" && value !== null),
+  );
   if (execution !== undefined) call.async ??= execution !== "blocking";
   if (isRecord(call.writeScope)) call.writeScope = call.writeScope.paths;
   for (const key of ["tasks", "chain"]) {
-    if (Array.isArray(call[key])) call[key] = call[key].map(prepareTaskCall);
+    if (!Array.isArray(call[key])) continue;
+    const items = call[key].map(prepareTaskCall).map((item) => {
+      if (!isRecord(item)) return item;
+      const { async, ...options } = item;
+      if (async === false) call.async = false;
+      return options;
+    });
+    if (items.length > 0) call[key] = items;
+    else delete call[key];
   }
   return call as TaskCall;
 }

@@ -6,7 +6,7 @@ import { clip, oneLine, plainText, plural } from "../../kit/text.ts";
 import { renderHistory } from "../child/transcripts.ts";
 import { type Agent, isActive } from "../ledger.ts";
 import { jobIds } from "../report.ts";
-import { loadRoles } from "../roles.ts";
+import { loadRoles, problemsOf } from "../roles.ts";
 import type { Team } from "../team.ts";
 import { browseAgents } from "./browser.ts";
 import { rewire, setModel } from "./model-commands.ts";
@@ -90,7 +90,7 @@ const roles: Subcommand = (_team, _args, ctx) => {
       source === "built-in" ? description : `${description} (${source})`,
     ]),
   );
-  return [...rows, ...catalogue.broken.values()].join("\n");
+  return [...rows, ...problemsOf(catalogue)].join("\n");
 };
 
 const subcommands = new Map<string, Subcommand>(

@@ -36,3 +36,20 @@ test.skipIf(lacks("tmux"))("the panel opens by key, and /agents watches, steers 
   await terminal.waitForGone("esc close");
   expect(await terminal.waitForGone(/[▸▾] Agents/)).toContain("Arrived.");
 });
+
+test.skipIf(lacks("tmux"))(
+  "an open panel shows a lone agent once, and clips wide characters (regular, tmux)",
+  async () => {
+    const home = await makeHome({ piSettings: { tuiMode: "regular" } });
+    const script = cast(home.model, () => call("bash", { command: `sleep 600 # ${"한".repeat(100)}` }));
+    script.main(call("task", { task: "wait", name: "k" }));
+    const terminal = await Terminal.start(home, { args: ["--perm", "yolo"], columns: 70 });
+    await terminal.submit("Go");
+    await terminal.waitFor(/▸ Agents k +running.*한/);
+    terminal.press("M-p");
+    await terminal.waitFor(/▾ Agents *\n +k +running.*한/);
+    terminal.resize(20, 24);
+    await terminal.submit("/agents stop k");
+    expect(await terminal.waitFor("Stopped 1 job")).not.toContain("▾ Agents");
+  },
+);
