@@ -27,6 +27,14 @@ const subcommands = new Map<string, Subcommand>([
     },
   ],
   [
+    "import",
+    {
+      usage: "[--yes]",
+      summary: "Preview other packs' settings as rig.json; --yes saves them",
+      load: () => import("./import/command.ts"),
+    },
+  ],
+  [
     "doctor",
     { usage: "[--json]", summary: "Check the installation; exits 1 on an ERROR", load: () => import("./doctor.ts") },
   ],
