@@ -1,7 +1,24 @@
-// Writes the files that are derived from the feature list. A test checks that they are current.
-import { writeFileSync } from "node:fs";
+// Writes the files that are derived from the code. With --check, names those that are out of date.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { HASH_LIST, hashLines } from "../src/doctor/library-hashes.ts";
 import { features } from "../src/index.ts";
 import { packagePath } from "../src/kit/paths.ts";
 import { settingsJsonSchema } from "../src/kit/settings/schema.ts";
+import { noticesPage } from "./notices.ts";
+import { referencePage } from "./reference.ts";
 
-writeFileSync(packagePath("rig.schema.json"), `${JSON.stringify(settingsJsonSchema(features), null, 2)}\n`);
+const files = {
+  "rig.schema.json": `${JSON.stringify(settingsJsonSchema(features), null, 2)}\n`,
+  "docs/reference.md": await referencePage(),
+  "THIRD_PARTY_NOTICES.md": noticesPage(),
+  [HASH_LIST]: `${hashLines().join("\n")}\n`,
+};
+
+for (const [name, content] of Object.entries(files)) {
+  const path = packagePath(name);
+  if (!process.argv.includes("--check")) writeFileSync(path, content);
+  else if (!existsSync(path) || readFileSync(path, "utf8") !== content) {
+    console.error(`${name} is out of date. Run: npm run generate`);
+    process.exitCode = 1;
+  }
+}

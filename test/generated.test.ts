@@ -1,14 +1,19 @@
-import { readFileSync } from "node:fs";
 import { Type } from "typebox";
 import { expect, test } from "vitest";
 import { features } from "../src/index.ts";
 import { packagePath } from "../src/kit/paths.ts";
 import { explainMismatch } from "../src/kit/settings/file.ts";
-import { featureDefaults, featureProperties, settingsJsonSchema } from "../src/kit/settings/schema.ts";
+import { featureDefaults, featureProperties } from "../src/kit/settings/schema.ts";
+import { makeHome } from "./harness/index.ts";
 
-test("rig.schema.json is what `npm run generate` writes", () => {
-  const committed = JSON.parse(readFileSync(packagePath("rig.schema.json"), "utf8"));
-  expect(committed).toEqual(JSON.parse(JSON.stringify(settingsJsonSchema(features))));
+test("the schema, reference, notices and hash list are what `npm run generate` writes", async () => {
+  const home = await makeHome();
+  const { code, stderr } = await home.exec(process.execPath, [
+    "--no-warnings",
+    packagePath("scripts/generate.ts"),
+    "--check",
+  ]);
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
 });
 
 test("every feature has its own id, and defaults that fit its schema", () => {

@@ -8,6 +8,8 @@ import { canYieldFlags } from "../kit/pi-internals/flag-conflicts.ts";
 import { canHoldRefresh } from "../kit/pi-internals/tool-refresh.ts";
 import { statePath } from "../kit/store.ts";
 import { errorMessage } from "../kit/text.ts";
+import { checkLibrary } from "./library-hashes.ts";
+import { checkOtherPacks } from "./other-packs.ts";
 
 /** The checks that belong to no feature. */
 export function installationChecks(pi: ExtensionAPI, kit: Kit): Check[] {
@@ -27,6 +29,8 @@ export function installationChecks(pi: ExtensionAPI, kit: Kit): Check[] {
     { id: "settings", run: () => checkSettings(kit) },
     { id: "features", run: () => checkFeatures(kit) },
     { id: "names", run: () => checkNames(pi, kit) },
+    { id: "otherPacks", run: checkOtherPacks },
+    { id: "library", run: () => checkLibrary() },
     {
       id: "state",
       run: () => checkWritable(statePath, "Make Pi's agent folder writable, or pass another with --agent-dir."),

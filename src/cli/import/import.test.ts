@@ -51,7 +51,10 @@ test("it previews, then saves beside the user's own values, and leaves the other
 });
 
 test("imported modes decide as they did", async () => {
-  const permission = { bash: { "touch *": "allow", "*": "ask", "make *": "allow", "make clean": "deny" }, skill: "ask" };
+  const permission = {
+    bash: { "touch *": "allow", "*": "ask", "make *": "allow", "make clean": "deny" },
+    skill: "ask",
+  };
   const { home, saved, decisions } = await homeWith({
     "permission-mode/permission-mode.json": {
       defaultMode: "build",
