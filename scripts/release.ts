@@ -29,7 +29,7 @@ function promisedNames(reference: string): Set<string> {
 }
 
 function propose(): { level: Level; why: string } {
-  const [tag] = git("tag", "--list", "v*", "--merged", "--sort=-version:refname").split("\n");
+  const [tag] = git("tag", "--list", "v*", "--merged", "HEAD", "--sort=-version:refname").split("\n");
   if (!tag) return { level: "patch", why: "there is no earlier release to compare with" };
   const before = promisedNames(git("show", `${tag}:${REFERENCE}`));
   const now = promisedNames(readFileSync(REFERENCE, "utf8"));
