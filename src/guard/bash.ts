@@ -10,7 +10,7 @@ import type { GuardRequest } from "../kit/ports/guard.ts";
 import type { Gate } from "./gate.ts";
 import { confine, shellPathOf } from "./launch.ts";
 import { runShell } from "./run-shell.ts";
-import { causeOf } from "./sandbox/failure.ts";
+import { causeOf, undoneByGit } from "./sandbox/failure.ts";
 import { offerRetry } from "./sandbox/retry.ts";
 
 const TAIL_LENGTH = 8000;
@@ -48,9 +48,7 @@ function guardedOperations(gate: Gate, command: string, request: GuardRequest): 
     const note = (text: string): void => options.onData(Buffer.from(`\n[sandbox] ${text}\n`));
     const result = await runShell(inside.launch, cwd, { ...options, env, onData }).finally(release);
     for (const refusal of connections.refusals) note(refusal);
-    // git complains after `branch -d` or `switch --track`, and still succeeds.
-    if (result.exitCode === 0 && output.includes("could not write config file"))
-      note("git's config is read-only here.");
+    if (result.exitCode === 0) for (const undone of undoneByGit(output)) note(undone);
     if (connections.refusals.size > 0 || result.exitCode === 0) return result;
 
     const cause = await causeOf({ command, output }, { ...inside, situation: gate.situation(request) });

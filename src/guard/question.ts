@@ -24,7 +24,7 @@ export function askerOf({ caller }: GuardRequest): string {
 export function bodyOf(effects: readonly Effect[], input?: object): Pick<Question, "body" | "bodyKind"> {
   const has = (kind: Effect["kind"]): boolean => effects.some((effect) => effect.kind === kind);
   return {
-    body: effects.map((effect) => describe(effect, input)).join("\n"),
+    body: effects.map((effect) => describe(effect, effects.length === 1 ? input : undefined)).join("\n"),
     bodyKind: has("run") ? "command" : has("write") ? "diff" : "text",
   };
 }

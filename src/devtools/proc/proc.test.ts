@@ -131,6 +131,13 @@ test("the guard judges a command, its variables and its input, with one question
   expect(home.read("victim.txt")).toBe("alive");
 });
 
+test("a question about input offers no grant that would cover every command", async () => {
+  const { pi } = await startPi({ args: ["--perm", "smart"] });
+  await pi.tool("proc", run("cat"));
+  await pi.tool("proc", { action: "write", name: "cat", input: "pwd" });
+  expect(pi.dialogs.map(({ options }) => options.join("|"))).toEqual(["Yes, once|No|No, with a message to the model"]);
+});
+
 test("a denied command cannot be spelled out across two writes", async () => {
   const settings = { guard: { deny: ["command:rm *"] } };
   const { pi, home } = await startPi({ ...YOLO, settings, files: { "victim.txt": "alive" } });

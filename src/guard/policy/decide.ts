@@ -13,7 +13,11 @@ const MAX_REASONS = 3;
 /** The one policy. The strictest effect wins. */
 export function decide(effects: readonly Effect[], situation: Situation): Decision {
   let sandboxed = false;
+  const runsCommands = effects.some(({ kind }) => kind === "run");
   const objections = effects.flatMap((effect) => {
+    // A rule for the whole tool would also cover every command that it runs, so none is offered.
+    if (effect.kind === "unknown" && runsCommands)
+      return judgeEffect(effect, situation).map(({ rule: _rule, ...rest }) => rest);
     if (effect.kind !== "run") return judgeEffect(effect, situation);
     const cwd = resolveUserPath(effect.cwd ?? ".", situation.caller.cwd);
     const judgement = judgeCommand(effect.command, cwd, situation);

@@ -14,6 +14,8 @@ export interface Cause {
 }
 
 const BLOCKED_WRITE = /Read-only file system|\bEROFS\b|(Device or )?resource busy|could not (write|set|lock) config/i;
+const NOT_REPLACED =
+  /unable to (?:unlink(?: old)?|create file) '?(.+?)'?: (?:Read-only file system|Device or resource busy)/g;
 const NO_ROUTE =
   /Could not resolve host|Temporary failure in name resolution|\bEAI_AGAIN\b|Network is unreachable|\bENETUNREACH\b/i;
 const NO_LOGIN =
@@ -44,8 +46,10 @@ export async function causeOf(
   return undefined;
 }
 
-function blockedWrite(line: string, situation: Situation): Cause {
+function blockedWrite(complaint: string, situation: Situation): Cause {
   const { files, places, caller } = situation;
+  // It starts with the program, as in `/bin/bash: line 1: a.txt: Read-only file system`.
+  const line = complaint.replace(/^\S+: /, "");
   const written = /['"‘`](\/[^'"’`]+)['"’`]/.exec(line)?.[1] ?? line.match(/(?<=^|\s)\/[^\s:]+/g)?.at(-1);
   if (!written) return { what: "it blocked a write" };
   const path = files.real(resolve(caller.cwd, written));
@@ -61,4 +65,14 @@ function blockedWrite(line: string, situation: Situation): Cause {
   );
   const rule = isNarrow && isOrdinary && !isShared ? `write:${escapePattern(folder)}/*` : undefined;
   return { what: `it blocked a write to ${path}`, rule };
+}
+
+/** What git leaves undone in the sandbox, often while it still reports success. */
+export function undoneByGit(output: string): string[] {
+  const stuck = [...output.matchAll(NOT_REPLACED)].map(([, file]) => file);
+  const finish = "git status shows them. Restore or remove them in a command of its own, which the user can let out.";
+  return [
+    ...(output.includes("could not write config file") ? ["git's config is read-only here."] : []),
+    ...(stuck.length > 0 ? [`git left these protected files as they were: ${stuck.join(", ")}. ${finish}`] : []),
+  ];
 }

@@ -1,12 +1,12 @@
 // The file system that one sandboxed command sees. It follows from the same policy as the file tools.
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, join, relative } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import { isWithin, packagePath, privateTempDir, tempRoot } from "../../kit/paths.ts";
 import { isCredential, judgePath, rootOf } from "../policy/paths.ts";
 import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName, PROTECTED_NAMES } from "../policy/sensitive.ts";
 import type { Situation } from "../policy/types.ts";
 import { commonGitFolder, gitControls, untracked } from "./repository.ts";
-import { fileStandIn, folderStandIn } from "./stand-ins.ts";
+import { excludeStandIn, fileStandIn, folderStandIn } from "./stand-ins.ts";
 import { findInTree, outsideSockets, packageCaches } from "./survey.ts";
 
 type Access = "write" | "read" | "hide" | "placeholder" | "socket";
@@ -102,7 +102,17 @@ export async function planMounts(situation: Situation, revealed: string[]): Prom
   for (const folder of (process.env.PATH ?? "").split(delimiter)) {
     if (folder.startsWith("/run/") && files.kind(folder)) table.set(folder, "read");
   }
-  return { args: toArguments(table, situation), placeholders, hidden, writable };
+  const args = [...toArguments(table, situation), ...keepFromGit(hidden, common, situation)];
+  return { args, placeholders, hidden, writable };
+}
+
+function keepFromGit(hidden: string[], common: string | undefined, situation: Situation): string[] {
+  const root = rootOf(situation);
+  const routes = hidden.filter((path) => isWithin(root, path)).map((path) => relative(root, path));
+  const exclude = common && join(common, "info", "exclude");
+  // A link there could show a file that is to be hidden.
+  const isPlainFile = exclude && situation.files.kind(exclude) === "file" && situation.files.real(exclude) === exclude;
+  return isPlainFile && routes.length > 0 ? ["--ro-bind", excludeStandIn(exclude, routes), exclude] : [];
 }
 
 function targets(rules: { target?: string }[]): string[] {

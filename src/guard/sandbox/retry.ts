@@ -12,7 +12,11 @@ export async function offerRetry(
 ): Promise<{ note: string; again?: "inside" | "outside" }> {
   const { kit, state } = gate.host;
   const { child } = request.caller;
-  if (child?.readOnly || child?.writeScope) return { note: "This agent's role or write scope sets that limit." };
+  if (child?.readOnly) return { note: "This agent's role is read-only." };
+  if (child?.writeScope)
+    return {
+      note: "Commands write only in the existing folders of your write scope. Use write and edit for the rest of it.",
+    };
   if (state.mode.shell !== "sandbox")
     return { note: `${state.mode.name} mode changes nothing; the user can switch with /perm.` };
   if (state.network === "deny-all" && rule?.startsWith("host:"))

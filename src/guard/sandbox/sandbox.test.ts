@@ -134,6 +134,20 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect([asked.length, pi.dialogs.length]).toEqual([3, 2]);
   });
 
+  test("git passes hidden files by, and a switch that leaves a protected file behind says so", async () => {
+    const { pi, home } = await startPi({ files: { ".husky/hook": "true", "a.txt": "a", "new [1]/key.pem": "real" } });
+    await home.exec("sh", ["-c", "git init && git commit --allow-empty -m one && git branch old && git add .husky"]);
+    expect(await say(pi, "git add -A && git commit -qm two && git ls-files")).toBe(".husky/hook\na.txt\n");
+    expect(await say(pi, "git switch old")).toMatch(/\[sandbox\] git left .*: \.husky\/hook\./);
+    expect((await home.exec("git", ["status", "--short"])).stdout).toContain("new [1]");
+  });
+
+  test("a blocked write is not blamed on the shell that reports it", async () => {
+    const { pi } = await startPi();
+    expect(await say(pi, "cd ~ && f=$(echo a) && echo x > $f")).toContain("failed: it blocked a write. ");
+    expect(pi.dialogs[0].options).toEqual(["Run again without the sandbox, once", "No"]);
+  });
+
   test("plan runs what it cannot judge with the project read-only, and offers no way out", async () => {
     const { pi, home } = await startPi({ args: ["--perm", "plan"], files: { "a.txt": "seen" } });
     expect((await bash(pi, "echo x > a.md")).isError).toBe(true);

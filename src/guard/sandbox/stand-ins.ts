@@ -19,11 +19,21 @@ function stored(route: string, content: string): string {
 export function fileStandIn(path: string): string {
   const lines = basename(path) === ".npmrc" ? (attempt(() => readFileSync(path, "utf8")) ?? "").split("\n") : [];
   const harmless = lines.filter((line) => !/_auth|password|token|secret|^\s*key\b|\/\/[^/]*@/i.test(line));
-  const content = [HIDDEN_NOTE, ...harmless, ""].join("\n");
-  return stored(createHash("sha256").update(content).digest("hex").slice(0, 16), content);
+  return storedByContent([HIDDEN_NOTE, ...harmless]);
 }
 
 /** Holds the place of a protected folder that does not exist. It ignores itself, so `git stash -u` passes it by. */
 export function folderStandIn(): string {
   return dirname(stored("placeholder/.gitignore", "*\n"));
+}
+
+/** git's `info/exclude` with the hidden files added, or `git add -A` would commit their stand-ins. */
+export function excludeStandIn(path: string, hidden: string[]): string {
+  const patterns = hidden.map((route) => `**/${route.replace(/[*?[\\ ]/g, "\\$&")}`);
+  return storedByContent([attempt(() => readFileSync(path, "utf8")) ?? "", HIDDEN_NOTE, ...patterns]);
+}
+
+function storedByContent(lines: string[]): string {
+  const content = `${lines.join("\n")}\n`;
+  return stored(createHash("sha256").update(content).digest("hex").slice(0, 16), content);
 }
