@@ -1,4 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import type { TUI } from "@earendil-works/pi-tui";
+import type { Check } from "../kit/checks.ts";
 import type { Kit } from "../kit/kit.ts";
 import type { Lifetime } from "../kit/lifetime.ts";
 
@@ -7,13 +9,13 @@ export interface Shared {
   /** The quota in ever shorter forms. */
   quota?(theme: Theme): string[];
   /** The segments that the editor's border shows, which the footer then leaves out. */
-  framed: readonly string[];
+  framed?(): readonly string[];
 }
 
 const sessions = new WeakMap<Lifetime, Shared>();
 
 export function sharedIn({ lifetime }: Kit): Shared {
-  const shared = sessions.get(lifetime) ?? { framed: [] };
+  const shared = sessions.get(lifetime) ?? {};
   sessions.set(lifetime, shared);
   return shared;
 }
@@ -21,4 +23,34 @@ export function sharedIn({ lifetime }: Kit): Shared {
 /** Runs `start` when a session opens in the terminal, and in no other mode. */
 export function onTerminalStart(pi: ExtensionAPI, start: (ctx: ExtensionContext) => Promise<void> | void): void {
   pi.on("session_start", (_event, ctx) => (ctx.mode === "tui" ? start(ctx) : undefined));
+}
+
+export function requireTerminal({ mode }: ExtensionContext, command: string): void {
+  if (mode !== "tui") throw new Error(`/${command} needs Pi's terminal interface. Start pi without -p or --mode.`);
+}
+
+/** Pi hands its terminal interface to a widget's factory. */
+export function tuiOf({ ui }: ExtensionContext): TUI {
+  let found: TUI | undefined;
+  ui.setWidget("rig:probe", (tui) => {
+    found = tui;
+    return { render: () => [], invalidate() {} };
+  });
+  ui.setWidget("rig:probe", undefined);
+  if (!found) throw new Error("Pi's terminal interface is not running.");
+  return found;
+}
+
+/** The doctor's probe for a feature that needs a private part of Pi's terminal interface. */
+export function privatePartCheck(id: string, isThere: (tui: TUI) => Promise<boolean>): Check {
+  return {
+    id,
+    async run(ctx) {
+      if (ctx.mode !== "tui")
+        return { status: "SKIP", evidence: "no terminal here", remedy: "Run /rig doctor inside Pi." };
+      return (await isThere(tuiOf(ctx)))
+        ? { status: "PASS", evidence: "this Pi has the private parts that it needs" }
+        : { status: "WARN", evidence: "this Pi is built differently, so it cannot work", remedy: "Update pi-rig." };
+    },
+  };
 }

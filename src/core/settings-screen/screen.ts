@@ -19,18 +19,18 @@ export function showScreen(
   actions: OwnedCommand[],
 ): Promise<ScreenOutcome> {
   const changes = new Map<string, boolean>();
+  const asItem = ({ name, description, state }: OwnedCommand): SettingItem => {
+    const value = state?.(ctx) ?? "run";
+    return { id: name, label: `/${name}`, description, currentValue: value, values: [value] };
+  };
   const items: SettingItem[] = [
+    // One that has a state, such as the look, is a setting and leads the list.
+    ...actions.filter(({ state }) => state).map(asItem),
     ...rows.map(({ id, summary, enabled, cost }) => {
       const on = `on   ${cost}`.trim();
       return { id, label: id, description: summary, currentValue: enabled ? on : "off", values: [on, "off"] };
     }),
-    ...actions.map(({ name, description }) => ({
-      id: name,
-      label: `/${name}`,
-      description,
-      currentValue: "run",
-      values: ["run"],
-    })),
+    ...actions.filter(({ state }) => !state).map(asItem),
   ];
   return ctx.ui.custom<ScreenOutcome>((tui, theme, _keys, done) => {
     const onChange = (id: string, value: string): void => {

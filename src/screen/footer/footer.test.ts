@@ -1,12 +1,13 @@
 import { chmodSync } from "node:fs";
-import { expect, test } from "vitest";
-import { call, lacks, makeHome, Terminal } from "../../../test/harness/index.ts";
+import { expect } from "vitest";
+import { call, makeHome, Terminal } from "../../../test/harness/index.ts";
 import { PUSHED, sh } from "../fixtures/repository.ts";
+import { terminalTest } from "../fixtures/terminal.ts";
 
 const STATUS = `export default (pi) => pi.on("session_start", (_event, ctx) => ctx.ui.setStatus("other", "from\\nanother"));`;
 const footerOf = (screen) => screen.split(/─{10,}\n/).at(-1);
 
-test.skipIf(lacks("tmux"))("the footer shows every word of Pi's own, and other packages' statuses (tmux)", async () => {
+terminalTest("the footer shows every word of Pi's own, and other packages' statuses (tmux)", async () => {
   const [bare, rig] = await Promise.all(
     [true, false].map(async (bare) => {
       const home = await makeHome({ bare, model: { reasoning: true }, env: { PI_EXPERIMENTAL: "1" } });
@@ -31,50 +32,44 @@ test.skipIf(lacks("tmux"))("the footer shows every word of Pi's own, and other p
   expect(rig).toMatch(/net ask-untrusted {2}build$/m);
 });
 
-test.skipIf(lacks("tmux"))(
-  "the diff, pull request and docs panel follow tools, ! commands and the branch (tmux)",
-  async () => {
-    const home = await makeHome({ files: { "docs/old.md": "old\n", "docs/gone.md": "gone\n" } });
-    const gh = `#!/bin/sh
+terminalTest("the diff, pull request and docs panel follow tools, ! commands and the branch (tmux)", async () => {
+  const home = await makeHome({ files: { "docs/old.md": "old\n", "docs/gone.md": "gone\n" } });
+  const gh = `#!/bin/sh
 [ "$(git branch --show-current)" = feature ] || { echo 'no pull requests found' >&2; exit 1; }
 echo '{"number":42,"url":"https://example.com/pull/42"}'`;
-    chmodSync(home.write("../bin/gh", gh), 0o755);
-    home.env.PATH = `${home.root}/bin:${home.env.PATH}`;
-    sh(home, `${PUSHED}; git switch -qc feature`);
-    const terminal = await Terminal.start(home, { args: ["--perm", "yolo"] });
-    expect(await terminal.waitFor("feature  PR #42")).not.toContain("Docs");
+  chmodSync(home.write("../bin/gh", gh), 0o755);
+  home.env.PATH = `${home.root}/bin:${home.env.PATH}`;
+  sh(home, `${PUSHED}; git switch -qc feature`);
+  const terminal = await Terminal.start(home, { args: ["--perm", "yolo"] });
+  expect(await terminal.waitFor("feature  PR #42")).not.toContain("Docs");
 
-    home.model.script(
-      call("write", { path: "docs/new.md", content: "one\ntwo\n" }),
-      call("bash", { command: "echo more >> docs/old.md; rm docs/gone.md; echo x > docs/index.md" }),
-    );
-    await terminal.submit("Write");
-    await terminal.waitFor("feature  +4 -1 ⦁  PR #42");
-    await terminal.waitFor("Docs 3 changed  -gone.md  ~old.md  +new.md");
-    terminal.press("M-p");
-    await terminal.waitFor("deleted  docs/gone.md");
-    await terminal.submit("/review-level high");
-    await terminal.waitFor("review high");
+  home.model.script(
+    call("write", { path: "docs/new.md", content: "one\ntwo\n" }),
+    call("bash", { command: "echo more >> docs/old.md; rm docs/gone.md; echo x > docs/index.md" }),
+  );
+  await terminal.submit("Write");
+  await terminal.waitFor("feature  +4 -1 ●  PR #42");
+  await terminal.waitFor("Docs 3 changed  -gone.md  ~old.md  +new.md");
+  terminal.press("M-p");
+  await terminal.waitFor("deleted  docs/gone.md");
+  await terminal.submit("/review-level high");
+  await terminal.waitFor("review high");
 
-    await terminal.submit("!git add -A && git commit -qm docs");
-    await terminal.waitFor("feature  +4 -1  PR #42");
-    await terminal.waitForGone("Docs 3");
-    await terminal.submit("/new");
-    await terminal.waitForGone("git add");
-    sh(home, "git switch -q main");
-    await terminal.waitFor(/project {2}main {5}/);
-  },
-);
+  await terminal.submit("!git add -A && git commit -qm docs");
+  await terminal.waitFor("feature  +4 -1  PR #42");
+  await terminal.waitForGone("Docs 3");
+  await terminal.submit("/new");
+  await terminal.waitForGone("git add");
+  sh(home, "git switch -q main");
+  await terminal.waitFor(/project {2}main {5}/);
+});
 
-test.skipIf(lacks("tmux"))(
-  "the settings order the segments, and a failed diff is not shown as clean (tmux)",
-  async () => {
-    const footer = { rows: [["model", "diff", "gap", "context"]], aliases: { scripted: "scripted-alias" } };
-    const home = await makeHome({ settings: { footer }, piSettings: { compaction: { enabled: false } } });
-    sh(home, `${PUSHED}; echo damaged > .git/index`);
-    const terminal = await Terminal.start(home, { rows: 80 });
-    expect(footerOf(await terminal.waitFor("diff ?"))).toMatch(/^scripted-alias {2}diff \? +0\.0%\/200k\n$/);
-    await terminal.submit("/rig doctor");
-    await terminal.waitFor(/WARN +footer +git diff failed/);
-  },
-);
+terminalTest("the settings order the segments, and a failed diff is not shown as clean (tmux)", async () => {
+  const footer = { rows: [["model", "diff", "gap", "context"]], aliases: { scripted: "scripted-alias" } };
+  const home = await makeHome({ settings: { footer }, piSettings: { compaction: { enabled: false } } });
+  sh(home, `${PUSHED}; echo damaged > .git/index`);
+  const terminal = await Terminal.start(home, { rows: 80 });
+  expect(footerOf(await terminal.waitFor("diff ?"))).toMatch(/^scripted-alias {2}diff \? +0\.0%\/200k\n$/);
+  await terminal.submit("/rig doctor");
+  await terminal.waitFor(/WARN +footer +git diff failed/);
+});

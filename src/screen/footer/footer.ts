@@ -21,6 +21,7 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
         ...found,
         ctx,
         usage,
+        uncommittedMark: settings.uncommittedMark,
         branch: data.getGitBranch(),
         model: { aliases: settings.aliases, withProvider: data.getAvailableProviderCount() > 1, routed: usage.routed },
         autoCompacts: pi.getSettings().compaction?.enabled ?? true,
@@ -28,7 +29,7 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
         quota: shared.quota?.(theme) ?? [],
       };
       const segment = (id: SegmentId | "gap"): Segment | [] =>
-        id === "gap" || shared.framed.includes(id)
+        id === "gap" || shared.framed?.().includes(id)
           ? []
           : { forms: SEGMENTS[id](facts, theme), priority: settings.priorities[id] ?? PRIORITIES[id] };
       return settings.rows.flatMap((row) => {

@@ -15,6 +15,7 @@ export interface Facts {
   ctx: ExtensionContext;
   branch: string | null;
   diff?: Figures | "failed";
+  uncommittedMark: string;
   pullRequest?: PullRequest;
   usage: SessionUsage;
   model: ModelLabel;
@@ -34,14 +35,14 @@ export const SEGMENTS: Record<SegmentId, (facts: Facts, theme: Theme) => string[
   },
   branch: ({ branch }, theme) => clipped(branch, "accent", theme),
   name: ({ ctx }, theme) => clipped(ctx.sessionManager.getSessionName(), "text", theme),
-  diff({ diff }, theme) {
+  diff({ diff, uncommittedMark }, theme) {
     if (diff === "failed") return [theme.fg("warning", "diff ?")];
     if (!diff) return [];
     const written = (number: (count: number) => string): string =>
       words(
         diff.added > 0 && theme.fg("toolDiffAdded", `+${number(diff.added)}`),
         diff.deleted > 0 && theme.fg("toolDiffRemoved", `-${number(diff.deleted)}`),
-        diff.uncommitted && theme.fg("dim", "⦁"),
+        diff.uncommitted && theme.fg("dim", oneLine(uncommittedMark)),
       );
     return [written(String), written(compact)].filter(Boolean);
   },

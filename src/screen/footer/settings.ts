@@ -36,6 +36,7 @@ export const footerSchema = () => ({
     }),
   ),
   aliases: Type.Record(Type.String(), Type.String(), { description: "Shorter names, by exact model or provider id." }),
+  uncommittedMark: Type.String({ description: "Follows the diff while some work is not committed." }),
   countUntracked: Type.Boolean({ description: "Count the lines of untracked files as added." }),
 });
 
@@ -50,4 +51,5 @@ export const footerDefaults: FooterSettings = {
   priorities: {},
   aliases: {},
   countUntracked: true,
+  uncommittedMark: "●",
 };

@@ -1,0 +1,104 @@
+import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
+import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import { say } from "../../kit/say.ts";
+import { showMenu } from "../menu.ts";
+import { saveSettings } from "../options-menu.ts";
+import { type Animation, animate } from "./animations.ts";
+import type { Dresser } from "./dresser.ts";
+import { framer } from "./frame.ts";
+import { rainOptions } from "./rain-options.ts";
+import type { Header, Indicator } from "./settings.ts";
+
+interface Look {
+  name: string;
+  theme: string;
+  header: Header;
+  frame: boolean;
+  indicator: Indicator;
+}
+
+const LOOKS: Look[] = [
+  { name: "pi", theme: "system", header: "pi", frame: false, indicator: "pi" },
+  { name: "rose", theme: "rose-cyberdeck", header: "rose", frame: true, indicator: "rain" },
+  { name: "rose-light", theme: "rose-light", header: "rose", frame: true, indicator: "shimmer" },
+  { name: "synthwave", theme: "dark-purple", header: "synthwave", frame: true, indicator: "bar" },
+  { name: "sword", theme: "night-dark", header: "sword", frame: false, indicator: "shimmer" },
+];
+const PREVIEW_FPS = 12;
+const SAMPLE_ROWS = 14;
+
+/** `/rig look [name]` */
+export async function chooseLook(dresser: Dresser, name: string, ctx: ExtensionContext): Promise<void> {
+  const named = LOOKS.find((candidate) => candidate.name === name.toLowerCase());
+  if (name && !named)
+    throw new Error(`There is no look "${name}". Use ${LOOKS.map((known) => known.name).join(", ")}.`);
+  const look = named ?? (await preview(dresser, ctx));
+  if (!look) return;
+  const { theme, header, frame, indicator } = look;
+  if (!ctx.ui.getTheme(theme)) throw new Error(`The theme ${theme} is not loaded. Enable it with pi config.`);
+  await saveSettings(dresser.kit, ctx, "look", { header, frame, indicator });
+  ctx.ui.setTheme(theme);
+  dresser.apply();
+  dresser.showHeader(header);
+  say(ctx, `Saved the look ${look.name}. /zentui changes its parts, and /settings its theme.`);
+}
+
+async function preview(dresser: Dresser, ctx: ExtensionContext): Promise<Look | undefined> {
+  const { ui } = ctx;
+  const [originalName = "system", rain, frame] = [
+    ui.theme.name,
+    rainOptions(dresser.settings),
+    framer(dresser.kit, ctx),
+  ];
+  const start = Math.max(
+    0,
+    LOOKS.findIndex(({ theme }) => theme === originalName),
+  );
+  let animation: Animation | undefined;
+  let stop: (() => void) | undefined;
+  const tryOn = ({ theme, indicator }: Look): void => {
+    // Given as an object, a theme is shown but not saved.
+    const loaded = ui.getTheme(theme);
+    if (loaded) ui.setTheme(loaded);
+    animation = indicator === "pi" ? undefined : animate(indicator, rain, ui.theme);
+  };
+  const sample = (look: Look, width: number, room: number, theme: Theme): string[] => {
+    const seconds = performance.now() / 1000;
+    const border = (cells: number): string => theme.fg("thinkingMedium", "─".repeat(Math.max(0, cells)));
+    const label = animation?.label(seconds) ?? theme.fg("thinkingMedium", "⠋ Working");
+    const top = truncateToWidth(`${border(2)} ${label} ${border(width - visibleWidth(label) - 4)}`, width, "");
+    const editor = [top, theme.fg("muted", "Your next message"), border(width)];
+    const below = [...(animation?.rows?.(width, seconds) ?? []), ...(look.frame ? frame(editor, width).lines : editor)];
+    const lines = [...dresser.drawHeader(look.header, width, theme), ...below];
+    // The same height for every look keeps the list still.
+    const fitting = lines.length <= room ? lines : below;
+    return [...Array<string>(Math.max(0, Math.min(room, SAMPLE_ROWS) - fitting.length)).fill(""), ...fitting];
+  };
+  const chosen = await showMenu<Look, Look>(ctx, {
+    title: "Choose a look",
+    start,
+    items: () => LOOKS,
+    cells: (look, theme) => [
+      look.name,
+      ...[
+        `${look.theme} theme`,
+        `${look.header} header`,
+        look.frame ? "frame" : "",
+        look.indicator === "pi" ? "spinner" : look.indicator,
+      ].map((cell) => theme.fg("muted", cell)),
+    ],
+    detail: sample,
+    onOpen(tui) {
+      stop = dresser.kit.lifetime.every(1000 / PREVIEW_FPS, () => tui.requestRender());
+      if (LOOKS[start]) tryOn(LOOKS[start]);
+    },
+    onMove: tryOn,
+    actions: [{ keys: ["enter"], hint: "↑↓ preview · enter apply", run: (look, { close }) => close(look) }],
+  });
+  stop?.();
+  // By name it would be saved, and replace a light/dark pair or a theme given for this run only.
+  const isSaved = (dresser.pi.getSettings().theme ?? "system") === originalName;
+  const original = isSaved ? originalName : ui.getTheme(originalName);
+  if (original) ui.setTheme(original);
+  return chosen;
+}

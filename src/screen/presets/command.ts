@@ -1,0 +1,140 @@
+import { type Api, clampThinkingLevel, getSupportedThinkingLevels, type Model } from "@earendil-works/pi-ai";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Kit } from "../../kit/kit.ts";
+import { pick } from "../../kit/pick.ts";
+import { say } from "../../kit/say.ts";
+import { oneLine } from "../../kit/text.ts";
+import { type MenuControls, showMenu } from "../menu.ts";
+import { saveSettings } from "../options-menu.ts";
+import { type Preset, presetName } from "./preset.ts";
+
+interface Host {
+  pi: ExtensionAPI;
+  kit: Kit;
+  ctx: ExtensionContext;
+}
+
+type Row = Preset | "new";
+type Choice = { row: Row; forAgents?: boolean };
+
+const NONE_YET = "There are no presets yet. /presets add saves the current model and effort.";
+const idOf = ({ provider, id }: Model<Api>): string => `${provider}/${id}`;
+
+/** `/presets [next | previous | add | <number>]` */
+export async function runPresets(host: Host, list: Preset[], args: string): Promise<void> {
+  const { ctx } = host;
+  const word = args.toLowerCase();
+  if (word === "") {
+    if (ctx.mode === "tui") return manage(host, list);
+    return say(ctx, list.map((preset, index) => `${index + 1}  ${presetName(preset)}`).join("\n") || NONE_YET);
+  }
+  if (word === "add") {
+    if (!ctx.model) throw new Error("No model is selected. Choose one with /model first.");
+    return void (await add(host, list, { model: idOf(ctx.model), effort: host.pi.getThinkingLevel() }));
+  }
+  if (list.length === 0) throw new Error(NONE_YET);
+  if (word === "next" || word === "previous") return cycle(host, word === "next" ? list : list.toReversed());
+  const numbered = list[Number(word) - 1];
+  if (!numbered) throw new Error(`Use /presets next | previous | add, or a number from 1 to ${list.length}.`);
+  await apply(host, numbered);
+}
+
+function findModel({ ctx }: Host, { model }: Preset): Model<Api> | undefined {
+  return ctx.modelRegistry.getAvailable().find((known) => idOf(known).toLowerCase() === model.trim().toLowerCase());
+}
+
+/** Pi lowers an effort that the model lacks, so the preset counts as in use at the lowered one. */
+function isCurrent(host: Host, preset: Preset): boolean {
+  const [model, current] = [findModel(host, preset), host.ctx.model];
+  if (!model || !current || idOf(model) !== idOf(current)) return false;
+  return clampThinkingLevel(model, preset.effort) === host.pi.getThinkingLevel();
+}
+
+async function cycle(host: Host, list: Preset[]): Promise<void> {
+  const usable = list.filter((preset) => findModel(host, preset));
+  const next = usable[(usable.findLastIndex((preset) => isCurrent(host, preset)) + 1) % usable.length];
+  if (!next) throw new Error("No preset's model is available. Sign in with /login, or change them in /presets.");
+  await apply(host, next);
+}
+
+async function apply(host: Host, preset: Preset): Promise<void> {
+  const { pi, ctx } = host;
+  const model = findModel(host, preset);
+  if (!model || !(await pi.setModel(model))) {
+    throw new Error(`${preset.model} is not available. Sign in with /login, or delete the preset in /presets.`);
+  }
+  pi.setThinkingLevel(preset.effort);
+  say(ctx, `Preset: ${presetName({ model: idOf(model), effort: pi.getThinkingLevel() })}`);
+}
+
+async function add({ kit, ctx }: Host, list: Preset[], preset: Preset): Promise<Preset[]> {
+  const isKnown = list.some((known) => presetName(known) === presetName(preset));
+  if (!isKnown) await saveSettings(kit, ctx, "presets", { list: [...list, preset] });
+  say(ctx, `${presetName(preset)} is ${isKnown ? "already a preset" : `preset ${list.length + 1}`}.`);
+  return isKnown ? list : [...list, preset];
+}
+
+async function compose({ ctx }: Host): Promise<Preset | undefined> {
+  const isInUse = (model: Model<Api>): number => Number(ctx.model && idOf(model) === idOf(ctx.model));
+  const models = ctx.modelRegistry.getAvailable().toSorted((a, b) => isInUse(b) - isInUse(a));
+  const model = models[(await pick(ctx, "The preset's model", models.map(idOf).map(oneLine))) ?? -1];
+  if (!model) return undefined;
+  const efforts = getSupportedThinkingLevels(model);
+  const effort = efforts[efforts.length > 1 ? ((await pick(ctx, "The preset's effort", efforts)) ?? -1) : 0];
+  return effort && { model: idOf(model), effort };
+}
+
+async function manage(host: Host, saved: Preset[]): Promise<void> {
+  const { kit, ctx } = host;
+  const list = [...saved];
+  const choice = await showList(host, list);
+  if (JSON.stringify(list) !== JSON.stringify(saved)) await saveSettings(kit, ctx, "presets", { list });
+  if (!choice) return;
+  if (choice.row === "new") {
+    const preset = await compose(host);
+    return manage(host, preset ? await add(host, list, preset) : list);
+  }
+  const { model, effort } = choice.row;
+  return choice.forAgents ? kit.commands.dispatch(`agents rewire ${model} ${effort}`, ctx) : apply(host, choice.row);
+}
+
+/** Deletes and reorders in `list` itself. */
+function showList(host: Host, list: Preset[]): Promise<Choice | undefined> {
+  const shiftBy =
+    (step: number) =>
+    (row: Row, { move }: MenuControls<Choice>) => {
+      if (row === "new" || !list[list.indexOf(row) + step]) return;
+      const from = list.indexOf(row);
+      list.splice(from + step, 0, ...list.splice(from, 1));
+      move(step);
+    };
+  const notes = new Map(
+    list.map((preset) => [preset, isCurrent(host, preset) ? "in use" : findModel(host, preset) ? "" : "unavailable"]),
+  );
+  return showMenu<Row, Choice>(host.ctx, {
+    title: "Presets",
+    start: [...notes.values()].indexOf("in use"),
+    items: () => [...list, "new"],
+    cells: (row, theme) =>
+      row === "new"
+        ? ["+", "New preset", "", ""]
+        : [
+            `${list.indexOf(row) + 1}`,
+            oneLine(row.model),
+            theme.fg("accent", row.effort),
+            theme.fg("muted", notes.get(row) ?? ""),
+          ],
+    actions: [
+      { keys: ["enter"], hint: "enter use", run: (row, { close }) => close({ row }) },
+      {
+        keys: ["alt+enter", "ctrl+enter", "a"],
+        hint: "a for agents",
+        run: (row, { close }) => close({ row, forAgents: true }),
+      },
+      { keys: ["n"], hint: "n new", run: (_row, { close }) => close({ row: "new" }) },
+      { keys: ["d"], hint: "d delete", run: (row) => row !== "new" && list.splice(list.indexOf(row), 1) },
+      { keys: ["shift+j"], hint: "J/K reorder", run: shiftBy(1) },
+      { keys: ["shift+k"], run: shiftBy(-1) },
+    ],
+  });
+}

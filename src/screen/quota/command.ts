@@ -1,0 +1,79 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { Finding } from "../../kit/checks.ts";
+import { alignColumns } from "../../kit/columns.ts";
+import type { Kit } from "../../kit/kit.ts";
+import { say } from "../../kit/say.ts";
+import { editOptions } from "../options-menu.ts";
+import { requireTerminal } from "../session.ts";
+import { clockTime, describeWindow, type Paint, paceMark } from "./bars.ts";
+import type { Meter } from "./meter.ts";
+import { nextPollAt } from "./poll.ts";
+import { PROVIDERS } from "./providers.ts";
+import type { QuotaSettings } from "./settings.ts";
+import { subscribedModel } from "./subscription.ts";
+
+/** `/quota [reload | config | debug]` */
+export async function runQuota(
+  kit: Kit,
+  settings: QuotaSettings,
+  meter: Meter,
+  args: string,
+  ctx: ExtensionContext,
+): Promise<void> {
+  const word = args.toLowerCase();
+  if (!["", "reload", "config", "debug"].includes(word)) throw new Error("Use /quota [reload | config | debug].");
+  if (word === "config") {
+    await configure(kit, settings, ctx);
+    return meter.refresh();
+  }
+  await meter.refresh(word === "reload");
+  if (kit.lifetime.signal.aborted) return;
+  const [model, { reading }, now] = [subscribedModel(ctx), meter, Date.now()];
+  if (!model || !reading)
+    return say(ctx, "There is no quota to show: it needs an Anthropic or Codex model and a subscription from /login.");
+  const provider = PROVIDERS[model.provider];
+  const next = clockTime(nextPollAt(reading, meter.intervalMs), now);
+  const failure =
+    reading.problem && `Could not read the ${provider.name} usage: ${reading.problem}. The next try is at ${next}.`;
+  if (failure && reading.windows.length === 0 && word !== "debug") throw new Error(failure);
+
+  const paint: Paint = (colour, text) => (ctx.mode === "tui" ? ctx.ui.theme.fg(colour, text) : text);
+  const rows = reading.windows.map((window) => {
+    const { label, bar, percent, reset, pace } = describeWindow(window, settings, now, paint);
+    const against = pace === undefined ? "" : paint("muted", ` points ${pace > 0 ? "over" : "under"} an even pace`);
+    return [label, bar, percent, reset && paint("muted", `resets ${reset}`), paceMark(pace, paint) + against];
+  });
+  const age = `as of ${clockTime(reading.readAt, now)}${meter.isStale(reading) ? " (stale)" : ""}`;
+  const lines = [
+    rows.length > 0 && paint("text", `${provider.name} usage ${age}`),
+    ...alignColumns(rows),
+    failure && paint("warning", failure),
+    word === "debug" && `Asked ${provider.url(model.baseUrl)} at ${clockTime(reading.askedAt, now)}; next at ${next}.`,
+  ];
+  say(ctx, lines.filter(Boolean).join("\n"));
+}
+
+function configure(kit: Kit, settings: QuotaSettings, ctx: ExtensionContext): Promise<void> {
+  requireTerminal(ctx, "quota config");
+  const option = (key: keyof QuotaSettings, label: string, about: string, values: (string | number)[]) => ({
+    key,
+    label,
+    about,
+    values,
+    value: settings[key],
+  });
+  return editOptions(kit, ctx, "quota", "Quota", [
+    option("show", "Show", "The share that is used, or the share that is left.", ["used", "left"]),
+    option("refreshSeconds", "Refresh", "Seconds between readings.", [60, 180, 300, 900]),
+    option("warningPercent", "Warning", "The percent left at which a window turns to a warning.", [10, 25, 40, 50]),
+    option("criticalPercent", "Critical", "The percent left at which it turns to an error.", [5, 10, 15, 25]),
+  ]);
+}
+
+export async function checkQuota(meter: Meter): Promise<Finding> {
+  await meter.refresh();
+  const problem = meter.reading?.problem;
+  return problem
+    ? { status: "WARN", evidence: `the usage request failed: ${problem}`, remedy: "/quota debug shows where it went." }
+    : { status: "PASS", evidence: meter.summary() ?? "hidden" };
+}
