@@ -1,4 +1,5 @@
 // Twenty clients on a branch of 5,000 entries: one page in Chromium, and nineteen on the same stream without one.
+import { setTimeout as sleep } from "node:timers/promises";
 import { findProgram } from "../src/kit/processes.ts";
 import { launchChromium, phoneTab } from "../test/harness/browser.ts";
 import { Home } from "../test/harness/home.ts";
@@ -12,6 +13,8 @@ import { STALL_PROBE } from "./stall-probe.ts";
 const TURNS = 1250;
 const CLIENTS = 20;
 const ROUNDS = 5;
+/** Long enough for the idle renderer to have ended. */
+const IDLE_MS = 32_000;
 // Pi's own request for so long a branch is a stall too, so the probe starts on a command, not with a turn.
 const PROBE = STALL_PROBE.replace(/pi\.on\(.*/, 'pi.registerCommand("watch", { handler: () => void delay.enable() });');
 const NOTE_PAINT = `new MutationObserver((_changes, observer) => {
@@ -26,12 +29,15 @@ const benchmark: Benchmark = async () => {
   const browser = await launchChromium();
   try {
     const session = longSession(home, TURNS);
-    const round = async (): Promise<{ paint: number; all: number; stall: number }> => {
+    const round = async (idleMs = 0): Promise<{ paint: number; all: number; opening: number; stall: number }> => {
       const pi = await RpcPi.start(home, "-e", "probe.ts", "--session", session);
+      await pi.command("/watch");
       const phone = await Phone.start(pi);
+      const opening = Number(await pi.command("/stall"));
       const { url, code } = invitationIn(await pi.command("/tunnel pair"));
       const page = await phoneTab(browser);
       await page.addInitScript(NOTE_PAINT);
+      await sleep(idleMs);
       await pi.command("/watch");
 
       const started = performance.now();
@@ -51,7 +57,7 @@ const benchmark: Benchmark = async () => {
       const stall = Number(await pi.command("/stall"));
       await page.close();
       await pi.quit();
-      return { paint, all, stall };
+      return { paint, all, opening, stall };
     };
     const rounds: Awaited<ReturnType<typeof round>>[] = [];
     while (rounds.length < ROUNDS) rounds.push(await round());
@@ -61,8 +67,10 @@ const benchmark: Benchmark = async () => {
     };
     return [
       figure("From the pairing link to the painted transcript", "paint", 1000),
+      { name: "The same once, with the renderer cold", value: (await round(IDLE_MS)).paint, unit: "ms", atMost: 1000 },
       figure("Until the 19 other clients have it", "all", 1000),
-      figure("Longest stall, then also sending all 20 the whole branch", "stall", 100),
+      figure("Longest stall, /tunnel on and pairing", "opening", 100),
+      figure("Longest stall, serving all 20 the page and then the whole branch", "stall", 100),
     ];
   } finally {
     await browser.close();

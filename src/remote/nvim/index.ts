@@ -42,9 +42,10 @@ export const nvim = defineFeature({
     kit.checks.push({
       id: "nvim.socket",
       async run(ctx) {
-        if (!bridge)
-          return { status: ctx.hasUI ? "ERROR" : "SKIP", evidence: problem, remedy: "Check with /nvim after /reload." };
-        return bridge.check();
+        if (bridge) return bridge.check();
+        return ctx.hasUI
+          ? { status: "ERROR", evidence: problem, remedy: "Correct that, then /reload." }
+          : { status: "SKIP", evidence: problem, remedy: "Run /rig doctor inside Pi." };
       },
     });
   },

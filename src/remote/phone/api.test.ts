@@ -102,6 +102,17 @@ test("a bad request says what is wrong with it", async () => {
   expect(model.requests).toEqual([]);
 });
 
+test("a body that a proxy sends in chunks is read, up to the same limit", async () => {
+  const { phone } = await startPaired();
+  const headers = {
+    authorization: `Bearer ${phone.token}`,
+    "idempotency-key": "12345678",
+    "transfer-encoding": "chunked",
+  };
+  const status = async (text) => (await send(`${phone.url}/api/v1/prompts`, headers, { text })).statusCode;
+  expect([await status("é".repeat(9000)), await status("Hello")]).toEqual([400, 202]);
+});
+
 test("while Pi is busy, a steer goes first, a follow-up waits, a normal prompt fails, and abort stops it", async () => {
   const { pi, phone, model } = await startPaired();
   const first = Promise.withResolvers();

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { renderUnicodeCompact } from "uqr";
 import type { Kit } from "../../kit/kit.ts";
@@ -48,14 +49,13 @@ async function start({ pi, kit, settings, slot, ctx }: Host): Promise<Tunnel> {
     slot.tunnel = undefined;
   });
   slot.tunnel.follow(pi, kit, ctx);
-  return slot.tunnel;
+  // Loading the server and starting a program, back to back, would stall the terminal.
+  return sleep(1, slot.tunnel);
 }
 
 async function invite(tunnel: Tunnel, ctx: ExtensionContext): Promise<void> {
   const local = `http://127.0.0.1:${tunnel.port}`;
   const serve = `tailscale serve --bg ${tunnel.port}`;
-  // The renderer starts while the user reaches for the phone.
-  void tunnel.renderer.render([]);
   const remote = tunnel.origin ?? (await tailnetOrigin());
   const code = tunnel.pairing.newCode();
   // A fragment reaches no proxy and no log.
@@ -68,4 +68,6 @@ async function invite(tunnel: Tunnel, ctx: ExtensionContext): Promise<void> {
     ...(tunnel.origin ? [] : [hint]),
   ];
   say(ctx, lines.join("\n"));
+  // The renderer starts while the user reaches for the phone.
+  void sleep(1).then(() => tunnel.renderer.render([]));
 }

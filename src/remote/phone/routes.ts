@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
+import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { getCookie, setCookie } from "hono/cookie";
 import { type Static, type TSchema, Type } from "typebox";
 import { CODE_CSS } from "../../kit/code-css.ts";
@@ -52,11 +52,6 @@ export function createApp(tunnel: Tunnel): Hono<Env> {
 
 function createApi(tunnel: Tunnel): Hono<Env> {
   const api = new Hono<Env>();
-  const tooLarge = (): never => {
-    throw new Refusal(400, `A request may hold ${MAX_BODY_BYTES / 1024} KiB. Send a shorter text.`);
-  };
-  api.post("*", bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }));
-
   api.post("/pair", async (c) => {
     const { code, mode = "browser" } = await readBody(c, pairBody);
     const secure = mode === "browser" && requireOrigin(c).startsWith("https:");
@@ -146,10 +141,23 @@ function requireOrigin(c: Context<Env>): string {
   return origin;
 }
 
-async function readBody<Schema extends TSchema>(c: Context<Env>, schema: Schema): Promise<Static<Schema>> {
-  const body: unknown = await c.req.json().catch(() => {
+/** hono's bodyLimit fails on a chunked body unless its adapter may replace the global Request. */
+async function readJson(incoming: IncomingMessage): Promise<unknown> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > MAX_BODY_BYTES)
+      throw new Refusal(400, `A request may hold ${MAX_BODY_BYTES / 1024} KiB. Send a shorter text.`);
+  }
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
     throw new Refusal(400, "The body is not JSON.");
-  });
+  }
+}
+
+async function readBody<Schema extends TSchema>(c: Context<Env>, schema: Schema): Promise<Static<Schema>> {
+  const body = await readJson(c.env.incoming);
   const mismatch = explainMismatch("body", schema, body);
   if (mismatch) throw new Refusal(400, mismatch);
   return body as Static<Schema>;
