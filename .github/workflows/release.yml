@@ -28,7 +28,7 @@ jobs:
       - name: The tag names this version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: ./rig setup
-      - run: npm sbom --sbom-format cyclonedx --omit dev > "$RUNNER_TEMP/sbom.cdx.json"
+      - run: scripts/sbom.sh > "$RUNNER_TEMP/sbom.cdx.json"
       # npm refuses provenance unless the package names the repository that built it.
       - run: npm pkg set repository="git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: npm publish --provenance --access public

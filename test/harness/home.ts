@@ -20,6 +20,8 @@ export interface HomeOptions {
   env?: NodeJS.ProcessEnv;
   /** Pi without the rig. */
   bare?: boolean;
+  /** How the name of the folder that holds everything starts. */
+  prefix?: string;
 }
 
 export interface Finished {
@@ -30,10 +32,10 @@ export interface Finished {
 
 export class Home {
   /** Holds `home`, `project` and `tmp`. */
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "rig-")));
-  readonly home = join(this.root, "home");
-  readonly project = join(this.root, "project");
-  readonly agentDir = join(this.home, ".pi", "agent");
+  readonly root: string;
+  readonly home: string;
+  readonly project: string;
+  readonly agentDir: string;
   readonly env: NodeJS.ProcessEnv;
   readonly model: ScriptedModel;
   /** What loads the rig on Pi's command line. */
@@ -45,6 +47,10 @@ export class Home {
   }
 
   private constructor(model: ScriptedModel, options: HomeOptions) {
+    this.root = realpathSync(mkdtempSync(join(tmpdir(), options.prefix ?? "rig-")));
+    this.home = join(this.root, "home");
+    this.project = join(this.root, "project");
+    this.agentDir = join(this.home, ".pi", "agent");
     this.model = model;
     this.rigArgs = options.bare ? [] : ["-e", packagePath()];
     // Nothing else is inherited, so no real key or proxy reaches Pi.
