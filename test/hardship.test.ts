@@ -12,7 +12,7 @@ const results = ({ body }) => body.messages.filter(({ role }) => role === "tool"
 
 /** Print mode with other mounts, since permissions do not stop root. */
 function printIn(home, mounts, ...args) {
-  const pi = [process.execPath, PI_CLI, ...home.rigArgs, "--no-session", "-p", ...args];
+  const pi = [process.execPath, PI_CLI, ...home.rigArgs, "-p", ...args];
   return home.exec("bwrap", ["--dev-bind", "/", "/", ...mounts, ...pi]);
 }
 
@@ -40,10 +40,11 @@ test.skipIf(lacksSandbox())(
     home.write(paths[2], {});
     const mounts = paths.flatMap((path) => ["--ro-bind", path, path]);
     const outcome = scriptWork(home);
-    const { code, stdout, stderr } = await printIn(home, mounts, "Go");
+    const { code, stdout } = await printIn(home, mounts, "Go");
     expect({ code, stdout }).toEqual({ code: 0, stdout: "Finished.\n" });
     expect(outcome()).toMatch(WORK_DONE);
-    expect(stderr).toMatch(/rewind.*read-only/is);
+    scriptWork(home);
+    expect((await printIn(home, mounts, "Go", "/rewind 1 files --yes")).stderr).toMatch(/cannot go back.*read-only/);
     for (const command of ["/perm default smart", "/stash save words", "/notes words"]) {
       expect(await printIn(home, mounts, command)).toMatchObject({
         code: 1,

@@ -1,4 +1,5 @@
 import { mkdir } from "node:fs/promises";
+import { setImmediate as nextTick } from "node:timers/promises";
 import { errorMessage } from "../kit/text.ts";
 import { openChild } from "./child/session.ts";
 import { type Ending, endingOf, Transcripts } from "./child/transcripts.ts";
@@ -35,6 +36,7 @@ export class Team {
   readonly transcripts: Transcripts;
   readonly #scheduler: Scheduler;
   readonly #live = new Map<string, LiveJob>();
+  #lastStart: Promise<void> = Promise.resolve();
   #isClosed = false;
   onChange: () => void = () => {};
 
@@ -174,6 +176,9 @@ export class Team {
       return { state: "skipped", preview: `${previous.id} did not finish, so this step did not run.` };
 
     await slot.take();
+    // One start for each pass of the event loop, or a batch would freeze the screen.
+    this.#lastStart = this.#lastStart.then(() => nextTick());
+    await this.#lastStart;
     const choice = this.modelOf(agent);
     turn.action = "starting";
     await this.workspaces.enter(agent);

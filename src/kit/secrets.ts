@@ -1,16 +1,65 @@
-const SECRET_PATHS = [
-  /(^|\/)\.env(rc|\.[^/]+)?$/,
-  /(^|\/)(\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials)$/,
-  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?$/,
-  /(^|\/)\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|env))?$/,
-  /[^/]\.(pem|key|p12|pfx)$/,
-  /(^|\/)\.(ssh|aws|gnupg)\//,
-  /(^|\/)(\.kube\/config|\.docker\/config\.json|gh\/hosts\.yml|agent\/auth\.json)$/,
-];
-const SHAREABLE = /\.(example|sample|template|dist|pub)$/;
+// Which files hold secrets. Names alone are judged; symlinks are the caller's.
 
-/** Whether a file of this name usually holds credentials. Judges the name alone; symlinks are the caller's. */
+/** Relative to the home folder. The sandbox hides these. */
+export const HOME_CREDENTIALS: readonly string[] = [
+  ".ssh",
+  ".gnupg",
+  ".aws",
+  ".azure",
+  ".kube",
+  ".docker/config.json",
+  ".config/gcloud",
+  ".config/gh",
+  ".config/git/credentials",
+  ".git-credentials",
+  ".netrc",
+  ".npmrc",
+  ".pypirc",
+  ".pgpass",
+  ".vault-token",
+  ".password-store",
+  ".cargo/credentials",
+  ".cargo/credentials.toml",
+  ".gem/credentials",
+  ".cache/huggingface/token",
+  ".codex/auth.json",
+  ".claude/.credentials.json",
+  ".local/share/keyrings",
+  ".mozilla",
+  ".config/google-chrome",
+  ".config/chromium",
+  "Library/Keychains",
+];
+
+/** Relative to Pi's agent folder. */
+export const AGENT_CREDENTIALS: readonly string[] = [
+  "auth.json",
+  "models.json",
+  "mcp.json",
+  "mcp-auth.json",
+  "auth-backups",
+];
+
+const CREDENTIAL_NAME =
+  /^(\.env(rc|[._-].*)?|auth\.json|\.?credentials\.json|\.netrc|\.pgpass|\.git-credentials|id_(rsa|dsa|ecdsa|ed25519)(_\w+)?|.*\.(pem|key|p12|pfx|jks|keystore))$/i;
+const TEMPLATE = /[._-](example|sample|template|tmpl|dist|defaults)(\.\w+)?$/i;
+
+export function isCredentialName(name: string): boolean {
+  return CREDENTIAL_NAME.test(name) && !TEMPLATE.test(name);
+}
+
+/** These may be ordinary project files, so the guard lets them be. */
+const LIKELY_SECRET = /^\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|env))?$/i;
+
+/** Whether a file's content is to be kept out of diffs and summaries: a credential, wherever it lies, or a likely one. */
 export function isSecretPath(path: string): boolean {
-  const name = path.replaceAll("\\", "/").toLowerCase();
-  return !SHAREABLE.test(name) && SECRET_PATHS.some((pattern) => pattern.test(name));
+  const route = `/${path.replaceAll("\\", "/").toLowerCase()}/`;
+  const name = route.split("/").at(-2) ?? "";
+  if (TEMPLATE.test(name) || name.endsWith(".pub")) return false;
+  const places = [...HOME_CREDENTIALS, ...AGENT_CREDENTIALS.map((place) => `agent/${place}`)];
+  return (
+    isCredentialName(name) ||
+    LIKELY_SECRET.test(name) ||
+    places.some((place) => route.includes(`/${place.toLowerCase()}/`))
+  );
 }

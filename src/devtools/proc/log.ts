@@ -40,12 +40,14 @@ export class Log {
     return Math.max(this.#blocks[0]?.first ?? this.end, this.end - this.#limits.logLines);
   }
 
+  /** Takes `chunk` over: its memory is freed when its lines are dropped. */
   append(stream: Stream, chunk: Buffer): void {
-    const held = this.#unfinished[stream];
-    const bytes = held.length > 0 ? Buffer.concat([held, chunk]) : chunk;
-    const cut = bytes.lastIndexOf(NEWLINE);
-    this.#unfinished[stream] = bytes.subarray(cut + 1);
-    if (cut >= 0) this.#keep(stream, bytes.subarray(0, cut));
+    const [first, last] = [chunk.indexOf(NEWLINE), chunk.lastIndexOf(NEWLINE)];
+    // Only the line that spans two chunks is copied, or a flood would leave twice the garbage.
+    const joined = Buffer.concat([this.#unfinished[stream], first < 0 ? chunk : chunk.subarray(0, first)]);
+    if (first >= 0) this.#keep(stream, joined);
+    if (last > first) this.#keep(stream, chunk.subarray(first + 1, last));
+    this.#unfinished[stream] = first < 0 ? joined : Buffer.from(chunk.subarray(last + 1));
     if (this.#unfinished[stream].length > MAX_UNFINISHED_BYTES) this.finishLine(stream);
   }
 
@@ -90,8 +92,14 @@ export class Log {
       if (this.#bytes <= logBytes && oldest.first + oldest.count > this.end - logLines) break;
       this.#bytes -= oldest.bytes.length + 1;
       this.#blocks.shift();
+      free(oldest.bytes);
     }
   }
+}
+
+/** Now, where V8 would first let 64 MB pile up. A small buffer may share Node's pool, and is left to it. */
+function free({ buffer, length }: Buffer): void {
+  if (length > Buffer.poolSize / 2 && buffer instanceof ArrayBuffer) buffer.transfer(0);
 }
 
 /** As a terminal would leave it: a progress bar shows its last state. */

@@ -1,8 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { isWithin } from "../../kit/paths.ts";
+import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/secrets.ts";
 import { escapePattern, type Rule } from "./rules.ts";
-import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName, isProtectedRoute } from "./sensitive.ts";
+import { isProtectedRoute } from "./sensitive.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
 export type PathUse = "list" | "read" | "write";

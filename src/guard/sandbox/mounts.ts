@@ -2,8 +2,9 @@
 import { basename, delimiter, join, relative } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import { isWithin, packagePath, privateTempDir, tempRoot } from "../../kit/paths.ts";
+import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/secrets.ts";
 import { isCredential, judgePath, rootOf } from "../policy/paths.ts";
-import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName, PROTECTED_NAMES } from "../policy/sensitive.ts";
+import { PROTECTED_NAMES } from "../policy/sensitive.ts";
 import type { Situation } from "../policy/types.ts";
 import { commonGitFolder, gitControls, untracked } from "./repository.ts";
 import { excludeStandIn, fileStandIn, folderStandIn } from "./stand-ins.ts";

@@ -30,13 +30,14 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     home.write(join(home.home, ".ssh/id_rsa"), "hunter2");
     home.write(join(home.home, ".npmrc"), "fund=false\n//r.example/:_authToken=hunter2\n");
     home.write(join(home.agentDir, "auth.json"), '{"x":{"type":"api_key","key":"hunter2"}}');
+    home.write(join(home.agentDir, "auth-backups/work.json"), '{"x":{"type":"api_key","key":"hunter2"}}');
     await home.exec("sh", ["-c", "git init && git add test.pem && git commit -m one"]);
     const before = readdirSync(home.project);
 
     const seen = await script(
       pi,
       home,
-      "cat .env api/.env.local private/a ~/.ssh/id_rsa ~/.npmrc ~/.pi/agent/auth.json test.pem; env; true",
+      "cat .env api/.env.local private/a ~/.ssh/id_rsa ~/.npmrc ~/.pi/agent/auth.json ~/.pi/agent/auth-backups/work.json test.pem; env; true",
     );
     expect(seen).not.toContain("hunter2");
     for (const text of ["Hidden by", "fund=false", "fixture", "KEPT_TOKEN=kept"]) expect(seen).toContain(text);

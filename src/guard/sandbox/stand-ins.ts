@@ -1,6 +1,6 @@
 // What a sandboxed command sees in place of the real thing.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { privateTempDir } from "../../kit/paths.ts";
 import { attempt } from "../policy/files.ts";
@@ -9,9 +9,10 @@ export const HIDDEN_NOTE = "# Hidden by the pi-rig sandbox";
 
 function stored(route: string, content: string): string {
   const path = join(privateTempDir("sandbox"), route);
-  if (existsSync(path)) return path;
+  if (statSync(path, { throwIfNoEntry: false })?.size) return path;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, content);
+  // On a full disk it stays empty. That hides as well, and the model needs a shell to free space.
+  attempt(() => writeFileSync(path, content));
   return path;
 }
 
