@@ -88,3 +88,13 @@ test("Pi's Anthropic adapter replays a signed thinking block that has no text", 
     cache_control: { type: "ephemeral" },
   });
 });
+
+test("a backup that is not named is picked, and one without the model's provider says so", async () => {
+  const home = await makeHome();
+  home.write(`${home.agentDir}/auth.json`, { groq: { type: "api_key", key: "k" } });
+  home.write(`${home.agentDir}/auth-backups/.old.json`, login("k"));
+  expect((await home.print("/auth-backup restore")).stderr).toContain("/auth-backup restore <name>");
+  const pi = await RpcPi.start(home, "--model", "groq/any");
+  pi.onDialog = () => ".old";
+  expect(await pi.command("/auth-backup restore")).toMatch(/^Restored \.old\..*no login for groq/);
+});

@@ -95,7 +95,7 @@ function underPiLock<Result>(work: () => Promise<Result>): Promise<Result> {
 }
 
 function pathOf(name: string): string {
-  if (!/^[\w-][\w.-]{0,119}$/.test(name))
+  if (!/^[\w.-]{1,120}$/.test(name))
     throw new Error(`"${name}" cannot name a backup. Use letters, digits, dots, dashes and underscores.`);
   return join(folder(), `${name}.json`);
 }

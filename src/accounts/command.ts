@@ -17,12 +17,14 @@ import {
 
 type Action = (name: string, ctx: ExtensionContext) => Promise<string | undefined>;
 
+const NONE = "There is no backup. Use /auth-backup create <name>.";
+
 const actions = new Map<string, Action>([
-  ["list", async () => rowsOf(listBackups()).join("\n") || "There is no backup. Use /auth-backup create <name>."],
+  ["list", async () => rowsOf(listBackups()).join("\n") || NONE],
   ["create", create],
-  ["overwrite", overwrite],
-  ["restore", restore],
-  ["delete", remove],
+  ["overwrite", onNamedOrPicked("Overwrite", overwrite)],
+  ["restore", onNamedOrPicked("Restore", restore)],
+  ["delete", onNamedOrPicked("Delete", remove)],
 ]);
 
 const MENU = new Map<string, Action>([
@@ -39,6 +41,17 @@ export async function runAuthBackupCommand(args: string, ctx: ExtensionContext):
   if (message) say(ctx, message);
 }
 
+function onNamedOrPicked(verb: string, action: Action): Action {
+  return async (name, ctx) => {
+    if (name) return action(name, ctx);
+    const backups = listBackups();
+    if (backups.length === 0) throw new Error(NONE);
+    if (!ctx.hasUI) throw new Error(`Name the backup: /auth-backup ${verb.toLowerCase()} <name>.`);
+    const picked = backups[(await pick(ctx, `${verb} which backup?`, rowsOf(backups))) ?? -1];
+    return picked && action(picked.name, ctx);
+  };
+}
+
 async function browse(_name: string, ctx: ExtensionContext): Promise<string | undefined> {
   const backups = listBackups();
   const index = await pick(ctx, "Login backups", ["+ New backup", ...rowsOf(backups)]);
@@ -51,6 +64,7 @@ async function browse(_name: string, ctx: ExtensionContext): Promise<string | un
 async function create(typed: string, ctx: ExtensionContext): Promise<string | undefined> {
   const name = typed || (ctx.hasUI ? (await ctx.ui.input("A name for the backup", "work"))?.trim() : "");
   if (name === undefined) return undefined;
+  if (!name) throw new Error("A backup needs a name: /auth-backup create <name>.");
   await saveBackup(name, { overwrite: false });
   return `Saved the present login as ${name}.`;
 }
@@ -81,7 +95,16 @@ async function restore(name: string, ctx: ExtensionContext): Promise<string | un
   }
   const savedAs = await restoreBackup(name, saveTo);
   await ctx.modelRegistry.refresh();
-  return `Restored ${name}.${savedAs ? ` The login before it is saved as ${savedAs}.` : ""}`;
+  const { model } = ctx;
+  return [
+    `Restored ${name}.`,
+    savedAs && `The login before it is saved as ${savedAs}.`,
+    model &&
+      !ctx.modelRegistry.hasConfiguredAuth(model) &&
+      `It has no login for ${model.provider}; use /model or /login.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 async function agrees(name: string, question: string, ctx: ExtensionContext): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { readdirSync, utimesSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import { lacks, makeHome, RpcPi, Terminal, until } from "../../test/harness/index.ts";
 
@@ -91,6 +91,34 @@ test.skipIf(lacks("tmux"))(
     await terminal.waitFor(/→ Herons *\n/);
   },
 );
+
+test.skipIf(lacks("tmux"))("the browser keeps its place and scope, and no note's bytes are lost (tmux)", async () => {
+  const home = await makeHome();
+  const latin = Buffer.from("Caf\u00e9 hours", "latin1");
+  const old = home.write(`${home.agentDir}/notes/old.md`, latin);
+  utimesSync(old, 1, 1);
+  home.write(`${home.agentDir}/notes/new.md`, "Tides");
+  const terminal = await Terminal.start(home, { columns: 80 });
+  const write = async (key, text) => {
+    terminal.press(key);
+    await terminal.waitFor("ctrl+x twice");
+    if (text) terminal.type(text);
+    terminal.press("Escape");
+    return terminal.waitFor("J/K scroll");
+  };
+  await terminal.submit("/notes list");
+  await terminal.waitFor(/esc close.*J\/K scroll/s);
+  terminal.press("Down");
+  expect(await write("Enter", "")).toContain("→ Caf");
+  await write("Enter", "!");
+  expect([readFileSync(old), notesIn(home).length]).toEqual([latin, 3]);
+  terminal.press("Tab", "Tab");
+  expect(await write("n", "Everywhere")).toMatch(/global \(4\).*→ Everywhere/s);
+  terminal.press("/", "z", "z");
+  await terminal.waitFor("No note matches.");
+  terminal.press("C-c");
+  await terminal.waitFor("→ Everywhere");
+});
 
 test.skipIf(lacks("tmux"))("/btw answers while the agent works (tmux)", async () => {
   const home = await makeHome();

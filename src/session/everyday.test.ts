@@ -78,6 +78,27 @@ test("/xp writes a file that Pi opens, inside its folder, and never over another
   expect(Buffer.byteLength(fileSlug("潮".repeat(300)))).toBeLessThan(200);
 });
 
+test("/xp takes a session of commands alone, and its title comes from what was typed", async () => {
+  const { pi, model } = await startPi();
+  await pi.prompt("/ideate tide tables");
+  expect(await pi.command("/xp")).toContain("Exported to");
+  await pi.prompt("/skill:test-first the parser");
+  await pi.command("/xp");
+  expect(model.requests.at(-1).last).toBe(
+    "user: /ideate tide tables\nassistant: Done.\nuser: /skill:test-first the parser\nassistant: Done.",
+  );
+});
+
+test("/renew keeps a review level that was set on a branch since left", async () => {
+  const { pi, model } = await startPi();
+  await pi.prompt("Hello");
+  await pi.command("/review-level high");
+  await pi.command("/rewind 1 --yes");
+  await pi.command("/renew");
+  await pi.prompt("Again");
+  expect(model.requests.at(-1).system).toContain("Review level high");
+});
+
 test("/save writes the last reply, and asks before overwriting", async () => {
   const { pi, home, model } = await startPi({ files: { "my answer.md": "old" } });
   expect(await pi.command("/save")).toContain("no reply");

@@ -1,7 +1,8 @@
-import type { Context, ModelsSimpleStreamOptions } from "@earendil-works/pi-ai";
+import type { Context, Message, ModelsSimpleStreamOptions } from "@earendil-works/pi-ai";
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { readPrompt } from "../kit/paths.ts";
 import { oneLine, textOf } from "../kit/text.ts";
+import { typedText } from "./typed.ts";
 
 const DIGEST_CHARS = 6000;
 const TITLE_MS = 20_000;
@@ -29,7 +30,13 @@ export async function askForTitle(
   ctx: ExtensionContext,
   signal: AbortSignal,
 ): Promise<{ title: string; label: string | undefined }> {
-  const spoken = convertToLlm(ctx.sessionManager.buildSessionProjection().messages)
+  const spoken = ctx.sessionManager
+    .buildSessionProjection()
+    .messages.flatMap((message): Message[] => {
+      const content = typedText(message);
+      if (content !== undefined) return [{ role: "user", content, timestamp: 0 }];
+      return message.role === "custom" ? [] : convertToLlm([message]);
+    })
     .filter(({ role }) => role === "user" || role === "assistant")
     .map(({ role, content }) => `${role}: ${textOf(content).slice(0, DIGEST_CHARS / 4)}`)
     .join("\n");

@@ -21,7 +21,7 @@ export async function exportBranch(
   await ctx.waitForIdle();
   const { sessionManager } = ctx;
   const branch = sessionManager.getBranch();
-  if (!branch.some((entry) => entry.type === "message" && entry.message.role === "user"))
+  if (!branch.some((entry) => entry.type === "message" && entry.message.role !== "system"))
     throw new Error("There is no conversation to export yet.");
   const header = { ...sessionManager.getHeader(), parentSession: undefined };
   const entries = [header, ...branch.map((entry, at) => ({ ...entry, parentId: branch[at - 1]?.id ?? null }))];

@@ -9,11 +9,15 @@ import {
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
-import { type Note, readNotes, setProject, trashNote } from "./folder.ts";
+import { type Note, readNotes, setProject, titleOf, trashNote } from "./folder.ts";
 
 const SCOPES = ["all", "project", "global"] as const;
 const TWO_PANES_FROM = 50;
-const HINTS = "/ search · enter edit · n new · y copy · d delete · u undo · g move · tab scope · J/K scroll · esc";
+const HINTS = [
+  "enter edit · n new · / search · tab scope · esc close",
+  "y copy · d delete · u undo · g project or global · J/K scroll",
+];
+const SEARCH_HINTS = ["type to search · enter keep · esc clear", ""];
 
 /** What outlasts the browser while a note is being edited. */
 export interface BrowserState {
@@ -32,8 +36,9 @@ export async function browserState(project: string): Promise<BrowserState> {
   return { notes: await readNotes(), project, scope: 0, index: 0, search: new Input(), undos: [] };
 }
 
-export function titleOf({ text, file }: Note): string {
-  return oneLine(/\S.{0,200}/.exec(text)?.[0] ?? file).replace(/^#+ /, "");
+/** The project that a new note belongs to, so that it shows in the list where it was begun. */
+export function projectForNew({ scope, project }: BrowserState): string | undefined {
+  return SCOPES[scope] === "global" ? undefined : project;
 }
 
 /** First lines on the left, and the selected note on the right. */
@@ -67,10 +72,12 @@ export class NoteBrowser implements Component {
   render(width: number): string[] {
     const [theme, { scope, search }] = [this.#theme, this.#state];
     const { notes, note } = this.#selection();
-    const height = Math.max(3, Math.min(16, this.#tui.terminal.rows - 12));
+    const height = Math.max(3, Math.min(16, this.#tui.terminal.rows - 13));
     const left = width < TWO_PANES_FROM ? width : Math.floor(width / 3);
     const first = Math.max(0, Math.min(this.#state.index - Math.floor(height / 2), notes.length - height));
-    const text = note ? (note.problem ?? note.text) : "No note here. Press n to write one.";
+    const none = search.getValue() ? "No note matches." : "No note here. Press n to write one.";
+    // Only as far as it has been scrolled, since this runs on every key.
+    const text = (note ? (note.problem ?? note.text) : none).split("\n", this.#top + height).join("\n");
     const body = wrapTextWithAnsi(plainText(text).replaceAll("\t", "   "), Math.max(20, width - left - 3));
     this.#top = Math.max(0, Math.min(this.#top, body.length - height));
     const rows = Array.from({ length: height }, (_, row) => {
@@ -84,13 +91,15 @@ export class NoteBrowser implements Component {
       return truncateToWidth(title, left, "…", true) + pane;
     });
     const border = theme.fg("border", "─".repeat(width));
+    const [usual = "", more = ""] = search.focused ? SEARCH_HINTS : HINTS;
     const place = note ? ` · ${oneLine(note.project ?? "global")}` : "";
     return [
       border,
       ` ${theme.bold("Notes")} ${theme.fg("muted", `${SCOPES[scope]} (${notes.length})${place}`)}`,
       ...(search.focused || search.getValue() ? search.render(width) : []),
       ...rows,
-      ` ${this.#status ? theme.fg("warning", this.#status) : theme.fg("dim", HINTS)}`,
+      ` ${theme.fg("dim", usual)}`,
+      ` ${this.#status ? theme.fg("warning", this.#status) : theme.fg("dim", more)}`,
       border,
     ].map((line) => truncateToWidth(line, width, "…"));
   }
@@ -113,9 +122,10 @@ export class NoteBrowser implements Component {
     const key = search.focused ? "" : (decodePrintableKey(data) ?? data);
     const step = matchesKey(data, "up") || key === "k" ? -1 : matchesKey(data, "down") || key === "j" ? 1 : 0;
     const { note } = this.#selection();
+    const isCtrlC = matchesKey(data, "ctrl+c");
     if (step !== 0) {
       [state.index, this.#top] = [state.index + step, 0];
-    } else if (matchesKey(data, "escape") || key === "q") {
+    } else if (matchesKey(data, "escape") || key === "q" || (isCtrlC && (search.focused || !note))) {
       if (!search.focused && !search.getValue()) this.#done(undefined);
       search.setValue("");
       search.focused = false;
@@ -127,7 +137,7 @@ export class NoteBrowser implements Component {
     else if (key === "J" || key === "K") this.#top += key === "J" ? 3 : -3;
     else if (matchesKey(data, "tab")) state.scope = (state.scope + 1) % SCOPES.length;
     else if (key === "u") return this.#undo();
-    else if (note) return this.#actOn(note, matchesKey(data, "enter") ? "e" : matchesKey(data, "ctrl+c") ? "y" : key);
+    else if (note) return this.#actOn(note, matchesKey(data, "enter") ? "e" : isCtrlC ? "y" : key);
     return undefined;
   }
 

@@ -1,16 +1,17 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Lifetime } from "../../kit/lifetime.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
-import { browserState, NoteBrowser, titleOf } from "./browser.ts";
+import { browserState, NoteBrowser, projectForNew } from "./browser.ts";
 import { Composer } from "./composer.ts";
-import { type Note, notesPath, readNotes, saveNote } from "./folder.ts";
+import { type Note, notesPath, readNotes, saveNote, titleOf } from "./folder.ts";
 
 export async function runNotesCommand(args: string, lifetime: Lifetime, ctx: ExtensionContext): Promise<void> {
   const wantsList = args.toLowerCase() === "list";
   if (ctx.mode === "tui" && wantsList) return browse(lifetime, ctx);
   if (wantsList) return say(ctx, (await readNotes()).map(titleOf).join("\n") || `There is no note in ${notesPath()}.`);
-  if (ctx.mode === "tui" && !args) return void (await compose(undefined, ctx));
+  if (ctx.mode === "tui" && !args) return void (await compose(undefined, ctx.cwd, ctx));
   if (!args) throw new Error("Use /notes <text> to save a note, or /notes list.");
   const { file } = await saveNote(`${args}\n`, undefined, ctx.cwd).catch((error: unknown) => {
     keepInEditor(args, ctx);
@@ -20,9 +21,9 @@ export async function runNotesCommand(args: string, lifetime: Lifetime, ctx: Ext
 }
 
 /** False if the text could not be saved. */
-async function compose(note: Note | undefined, ctx: ExtensionContext): Promise<boolean> {
+async function compose(note: Note | undefined, project: string | undefined, ctx: ExtensionContext): Promise<boolean> {
   const unsaved = await ctx.ui.custom<string | undefined>(
-    (tui, theme, _keys, done) => new Composer({ tui, theme, done, project: ctx.cwd }, note),
+    (tui, theme, _keys, done) => new Composer({ tui, theme, done, project }, note),
   );
   if (unsaved) keepInEditor(unsaved, ctx);
   return !unsaved;
@@ -34,8 +35,11 @@ async function browse(lifetime: Lifetime, ctx: ExtensionContext): Promise<void> 
     const next = await ctx.ui.custom<Note | "new" | undefined>(
       (tui, theme, _keys, done) => new NoteBrowser(state, tui, theme, done),
     );
-    if (!next || !(await compose(next === "new" ? undefined : next, ctx))) return;
-    Object.assign(state, { notes: await readNotes(), index: 0 });
+    if (!next || !(await compose(next === "new" ? undefined : next, projectForNew(state), ctx))) return;
+    const notes = await readNotes();
+    // A note that was saved is now the first.
+    if (!isDeepStrictEqual(notes[0], state.notes[0])) state.index = 0;
+    state.notes = notes;
   }
 }
 

@@ -8,7 +8,8 @@ const DOUBLE_PRESS_MS = 500;
 export interface ComposerHost {
   tui: TUI;
   theme: Theme;
-  project: string;
+  /** Of a new note; absent for a global one. */
+  project: string | undefined;
   /** `unsaved` is text that could not be written. */
   done(unsaved?: string): void;
 }

@@ -1,4 +1,5 @@
 // One Markdown file for each note. `.metadata` says which project a note belongs to, and `.trash` keeps deleted ones.
+import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, stat } from "node:fs/promises";
@@ -6,7 +7,7 @@ import { join, parse } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { withFileLock, writeAtomically } from "../../kit/files.ts";
 import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/text.ts";
 import { timeStamp } from "../../kit/time-stamp.ts";
 
 export interface Note {
@@ -21,6 +22,10 @@ export interface Note {
 export const notesPath = (...parts: string[]): string => join(getAgentDir(), "notes", ...parts);
 
 const freshName = (): string => `${timeStamp()}-${randomUUID().slice(0, 6)}.md`;
+
+export function titleOf({ text, file }: Note): string {
+  return oneLine(/\S.{0,200}/.exec(text)?.[0] ?? file).replace(/^#+ /, "");
+}
 
 /** Newest first. */
 export async function readNotes(): Promise<Note[]> {
@@ -43,7 +48,8 @@ export async function readNotes(): Promise<Note[]> {
 export function saveNote(text: string, previous: Note | undefined, project: string | undefined): Promise<Note> {
   return withFileLock(notesPath(), async () => {
     const stored = previous && (await readFile(notesPath(previous.file)).catch(() => undefined));
-    const isOurs = previous && stored && new TextDecoder().decode(stored) === previous.text;
+    // Nor is a file in another encoding written over: its accents were lost in reading.
+    const isOurs = previous && stored && isUtf8(stored) && new TextDecoder().decode(stored) === previous.text;
     const note = { file: isOurs ? previous.file : freshName(), text, project: previous ? previous.project : project };
     await writeAtomically(notesPath(note.file), text, isOurs ? undefined : 0o600);
     if (!isOurs && note.project) await setProject(note, note.project);

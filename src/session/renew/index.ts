@@ -32,8 +32,8 @@ async function renewSession(pi: ExtensionAPI, options: string[], ctx: ExtensionC
   if (unknown) throw new Error(`/renew has no "${unknown}". Use /renew, or /renew -proc to stop processes too.`);
   const [model, effort] = [ctx.model, pi.getThinkingLevel()];
   const carried = CARRIED.flatMap((type) => {
-    // The guard does not follow the branch: going back in the tree must not loosen it.
-    const entries = type === "rig:guard" ? ctx.sessionManager.getEntries() : ctx.sessionManager.getBranch();
+    // Only rewire follows the branch. The others stay as they are when the user goes back in the tree.
+    const entries = type === "rig:rewire" ? ctx.sessionManager.getBranch() : ctx.sessionManager.getEntries();
     return entries.filter((entry) => entry.type === "custom").findLast(({ customType }) => customType === type) ?? [];
   });
   await ctx.newSession({

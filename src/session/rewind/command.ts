@@ -1,8 +1,14 @@
-import type { ExtensionCommandContext, ExtensionContext, SessionTreeEvent } from "@earendil-works/pi-coding-agent";
+import {
+  type ExtensionCommandContext,
+  type ExtensionContext,
+  type SessionTreeEvent,
+  sessionEntryToContextMessages,
+} from "@earendil-works/pi-coding-agent";
 import type { Choice } from "../../kit/approvals.ts";
 import { pick } from "../../kit/pick.ts";
 import { say } from "../../kit/say.ts";
-import { clip, errorMessage, oneLine, plainText, plural, textOf } from "../../kit/text.ts";
+import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
+import { typedText } from "../typed.ts";
 import { checkpointsIn, firstCheckpointFrom, type PlacedCheckpoint } from "./checkpoints.ts";
 import { applyFiles, type FilePlan, planFiles } from "./files.ts";
 import type { Recorder } from "./recorder.ts";
@@ -14,6 +20,8 @@ interface Destination {
   /** Where the conversation would go; absent if it is there already. */
   entryId?: string;
   checkpoint?: PlacedCheckpoint;
+  /** The prompt that is taken back, as it was typed. */
+  typed?: string;
 }
 
 const LABELS: Record<Scope, string> = {
@@ -21,6 +29,7 @@ const LABELS: Record<Scope, string> = {
   files: "Files only",
   conversation: "Conversation only",
 };
+const UNCHANGED = "No file has changed since, leaving aside ignored and large ones";
 const USAGE = "Use /rewind [prompts back] [files|conversation|both] [--yes], or /rewind undo.";
 
 export async function runRewindCommand(recorder: Recorder, args: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -35,14 +44,17 @@ export async function runRewindCommand(recorder: Recorder, args: string, ctx: Ex
   if (!destination) return;
   const scope = words.find((word): word is Scope => word in LABELS);
   const outcome = await rewind(recorder, destination, { scope, isConfirmed: words.includes("--yes") }, ctx);
-  const { entryId } = destination;
+  const { entryId, typed } = destination;
   if (outcome?.movesConversation && entryId) {
+    const hasDraft = ctx.ui.getEditorText().trim() !== "";
     recorder.isRewinding = true;
     const { cancelled } = await ctx.navigateTree(entryId).finally(() => {
       recorder.isRewinding = false;
     });
     // Pi resumes at the last entry in the file, so the move needs one.
     if (!cancelled) recorder.note({ moment: "after" });
+    // Pi has filled the editor with what the model was sent.
+    if (!cancelled && !hasDraft && typed && ctx.mode === "tui") ctx.ui.setEditorText(typed);
     outcome.report += cancelled ? " An extension kept the conversation where it was." : " Moved the conversation.";
   }
   if (outcome) say(ctx, plainText(`${outcome.report} /rewind undo takes this back.`.trim()));
@@ -72,7 +84,7 @@ async function rewind(
   { scope, isConfirmed }: { scope?: Scope; isConfirmed: boolean },
   ctx: ExtensionContext,
 ): Promise<{ report: string; movesConversation: boolean } | undefined> {
-  let preview = scope === "conversation" ? "" : "No file has changed since.";
+  let preview = scope === "conversation" ? "" : `${UNCHANGED}.`;
   let plan: FilePlan | undefined;
   try {
     if (checkpoint && scope !== "conversation") plan = await planFiles(recorder, checkpoint, ctx);
@@ -87,7 +99,7 @@ async function rewind(
     (one) => (plan || one !== "files") && (!scope || one === scope || (scope === "both" && one === possible[0])),
   );
   const [first] = scopes;
-  if (!first) throw new Error("There is nothing to rewind: no file has changed since.");
+  if (!first) throw new Error(`There is nothing to rewind. ${UNCHANGED}.`);
   if (!isConfirmed && !ctx.hasUI) return void say(ctx, plainText(`${title}\n${preview}\nAdd --yes to do it.`));
 
   const choices = [...choicesFor(scopes, plan), { id: "no", label: "Cancel" }];
@@ -132,11 +144,10 @@ function lastRewind({ sessionManager }: ExtensionContext): Destination {
 async function earlierPrompt(back: string | undefined, ctx: ExtensionContext): Promise<Destination | undefined> {
   const prompts = ctx.sessionManager
     .getBranch()
-    .flatMap((entry) =>
-      entry.type === "message" && entry.message.role === "user"
-        ? [{ id: entry.id, text: clip(oneLine(textOf(entry.message.content).slice(0, 1000)), 100) }]
-        : [],
-    )
+    .flatMap((entry) => {
+      const [typed] = sessionEntryToContextMessages(entry).map(typedText);
+      return typed === undefined ? [] : [{ id: entry.id, typed, text: clip(oneLine(typed.slice(0, 1000)), 100) }];
+    })
     .reverse();
   if (prompts.length === 0) throw new Error("There is no prompt to go back to.");
   const rows = prompts.map(({ text }, at) => `${at + 1}  ${text}`);
@@ -146,5 +157,5 @@ async function earlierPrompt(back: string | undefined, ctx: ExtensionContext): P
   const prompt = prompts[index];
   if (!prompt) throw new Error(`This conversation has only ${plural(prompts.length, "prompt")}.`);
   const checkpoint = firstCheckpointFrom(ctx.sessionManager.getEntries(), prompt.id);
-  return { title: `Go back to before "${prompt.text}"?`, entryId: prompt.id, checkpoint };
+  return { title: `Go back to before "${prompt.text}"?`, entryId: prompt.id, checkpoint, typed: prompt.typed };
 }

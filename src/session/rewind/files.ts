@@ -73,7 +73,7 @@ export async function applyFiles(
     if (moved) throw new Error(`${moved.path} changed after the preview, so nothing was rewound. Run /rewind again.`);
 
     recorder.note({ moment: "rewind", snapshot: now, movesConversation });
-    const blocked = await restore(store, plan.target, changes).catch((error: unknown) => {
+    const blocked = await restore(store, plan.target, changes, recorder.kit.settings.cwd).catch((error: unknown) => {
       throw new Error(`The rewind stopped part way: ${errorMessage(error)}. Mend that, then run /rewind undo.`);
     });
     recorder.note({ moment: "after", snapshot: await takeSnapshot(store, recorder.settings) });

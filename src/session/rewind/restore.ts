@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { blockingAncestor, readSnapshot, type Snapshot } from "./snapshot.ts";
@@ -45,18 +45,23 @@ export async function planRestore(store: Store, nowId: string, toId: string): Pr
   return changes.filter(({ path }) => !uncovered.has(path));
 }
 
-/** Makes the changes. Returns the paths that it left, because something with no snapshot is in their way. */
-export async function restore(store: Store, toId: string, changes: readonly FileChange[]): Promise<string[]> {
+/**
+ * Makes the changes. Returns the paths that it left, because something with no snapshot is in their way.
+ * A folder that it empties goes too, unless it is `cwd`, where Pi and the user's shell stand.
+ */
+export async function restore(
+  store: Store,
+  toId: string,
+  changes: readonly FileChange[],
+  cwd = store.root,
+): Promise<string[]> {
   const { root } = store;
+  const kept = [root, realpathSync(cwd)];
   for (const [count, { path }] of changes.filter(({ action }) => action === "delete").entries()) {
     if (count % 200 === 199) await nextTick();
     rmSync(join(root, path), { force: true });
-    for (
-      let folder = dirname(path);
-      folder !== "." && readdirSync(join(root, folder)).length === 0;
-      folder = dirname(folder)
-    )
-      rmdirSync(join(root, folder));
+    let folder = dirname(join(root, path));
+    for (; !kept.includes(folder) && readdirSync(folder).length === 0; folder = dirname(folder)) rmdirSync(folder);
   }
   const isFree = ({ path, action }: FileChange): boolean => {
     if (action !== "create") return true;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, lacks, makeHome, RpcPi, startPi, Terminal } from "../../../test/harness/index.ts";
 
@@ -92,17 +92,40 @@ test("a child agent's writes are covered", async () => {
   expect(existsSync(home.path("kid.txt"))).toBe(false);
 });
 
-test.skipIf(lacks("tmux"))("the rewound prompt returns to the editor (tmux)", async () => {
+test("a command that starts a run is a prompt too", async () => {
+  const { pi, home, model } = await startPi({ args: YOLO });
+  model.script(call("write", { path: "built.txt", content: "" }), "Built.");
+  await pi.prompt("/build --force a page");
+  pi.onDialog = () => "1  /build --force a page";
+  expect(await pi.command("/rewind --yes")).toContain("Restored 1 file. Moved the conversation.");
+  expect(existsSync(home.path("built.txt"))).toBe(false);
+  await pi.prompt("Again");
+  expect(model.requests.at(-1).text).not.toContain("Stage: build");
+});
+
+test("the working folder stays when a rewind empties it", async () => {
+  const home = await makeHome();
+  home.write("../.gitignore", "/*\n!/project\n");
+  await home.exec("git", ["init", home.root]);
+  home.env.PI_CODING_AGENT_DIR = home.agentDir;
+  home.env.HOME = (await makeHome()).home;
+  const pi = await RpcPi.start(home, ...YOLO);
+  await pi.tool("write", { path: "src/first.txt", content: "" });
+  expect(await pi.command("/rewind 1 files --yes")).toContain("Restored 1 file.");
+  expect(readdirSync(home.project)).toEqual([]);
+});
+
+test.skipIf(lacks("tmux"))("the rewound prompt returns to the editor as it was typed (tmux)", async () => {
   const home = await makeHome({ files: { "a.txt": "before\n" } });
   home.model.script(call("write", { path: "a.txt", content: "after\n" }), "Changed it.");
   const terminal = await Terminal.start(home, { args: YOLO });
-  await terminal.submit("Change the file");
+  await terminal.submit("/skill:test-first Change the file");
   await terminal.waitFor(/Changed it\.(?!.*Working)/s);
   await terminal.submit("/rewind");
-  await terminal.waitFor("1  Change the file");
+  await terminal.waitFor("1  /skill:test-first Change the file");
   terminal.press("Enter");
   await terminal.waitFor(/\+before.*Files and conversation.*esc closes/s);
   terminal.press("Enter");
-  expect(await terminal.waitFor("Restored 1 file")).toMatch(/─\n ?Change the file/);
+  expect(await terminal.waitFor("Restored 1 file")).toMatch(/─\n ?\/skill:test-first Change the file *\n─/);
   expect(home.read("a.txt")).toBe("before\n");
 });
