@@ -44,7 +44,9 @@ test.skipIf(lacksSandbox())(
     expect({ code, stdout }).toEqual({ code: 0, stdout: "Finished.\n" });
     expect(outcome()).toMatch(WORK_DONE);
     scriptWork(home);
-    expect((await printIn(home, mounts, "Go", "/rewind 1 files --yes")).stderr).toMatch(/cannot go back.*read-only/);
+    expect((await printIn(home, mounts, "Go", "/rewind 1 files --yes")).stderr).toMatch(
+      /No snapshot was taken: .*rig\/snapshots/,
+    );
     for (const command of ["/perm default smart", "/stash save words", "/notes words"]) {
       expect(await printIn(home, mounts, command)).toMatchObject({
         code: 1,
