@@ -1,4 +1,4 @@
-// ./rig bench [names] [--corpus FOLDER] [--trace FILE]. Exits 1 when a figure misses its limit.
+// ./rig bench [names] [--corpus FOLDER] [--trace FILE] [--peers FOLDER]. Exits 1 when a figure misses its limit.
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -7,7 +7,7 @@ import type { Benchmark, Figure } from "./measure.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { corpus: { type: "string" }, trace: { type: "string" } },
+  options: { corpus: { type: "string" }, trace: { type: "string" }, peers: { type: "string" } },
 });
 const available = readdirSync(import.meta.dirname).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 const mistakes = [

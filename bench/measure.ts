@@ -15,6 +15,8 @@ export interface BenchOptions {
   corpus?: string;
   /** A recorded session's shape, from `--trace`. */
   trace?: string;
+  /** A folder where npm installed other packages to compare with, from `--peers`. */
+  peers?: string;
 }
 
 /** The default export of a `*.bench.ts` file. It returns a sentence when it lacks an input. */
@@ -28,4 +30,15 @@ export function median(values: readonly number[]): number {
 
 export function residentMegabytes(pid: number | undefined): number {
   return Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" })) / 1024;
+}
+
+/** The resident megabytes of a process and of each one below it. */
+export function processTree(pid: number | undefined): number[] {
+  const table = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss="], { encoding: "utf8" });
+  const rows = table.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
+  const from = ([id, , kilobytes = 0]: number[]): number[] => [
+    kilobytes / 1024,
+    ...rows.filter(([, parent]) => parent === id).flatMap(from),
+  ];
+  return rows.filter(([id]) => id === pid).flatMap(from);
 }

@@ -6,7 +6,7 @@ import { Home } from "../test/harness/home.ts";
 import { call, type Reply } from "../test/harness/model.ts";
 import { listen } from "../test/harness/server.ts";
 import { Terminal } from "../test/harness/terminal.ts";
-import type { Figure } from "./measure.ts";
+import { type Figure, processTree } from "./measure.ts";
 
 const TURNS_PER_PROMPT = 25;
 const PROMPTS = 5000 / TURNS_PER_PROMPT;
@@ -120,13 +120,9 @@ async function sample(home: Home, terminal: Terminal, label: number): Promise<Sa
   await terminal.submit(`/probe ${label}`);
   await terminal.waitFor(`probed ${label}`);
   const { pid, ...figures } = JSON.parse(home.read(join(home.home, "probe.json")));
-  const { stdout } = await home.exec("ps", ["-A", "-o", "pid=,ppid="]);
-  const pairs = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  const below = (parent: number | undefined): number =>
-    pairs.filter(([, ppid]) => ppid === parent).reduce((count, [child]) => count + 1 + below(child), 0);
   return {
     ...figures,
-    processes: below(pid),
+    processes: processTree(pid).length - 1,
     tempFiles: readdirSync(join(home.root, "tmp"), { recursive: true }).length,
   };
 }

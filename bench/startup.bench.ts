@@ -1,27 +1,9 @@
 import { Home } from "../test/harness/home.ts";
-import { RpcPi } from "../test/harness/rpc.ts";
 import { firstRequestTokens } from "../test/harness/tokens.ts";
-import { type Figure, median, residentMegabytes } from "./measure.ts";
+import { type Figure, median } from "./measure.ts";
+import { type Start, startOnce } from "./start-once.ts";
 
 const PAIRS = 41;
-
-interface Start {
-  ms: number;
-  megabytes: number;
-}
-
-async function startOnce(home: Home): Promise<Start> {
-  const requested = Promise.withResolvers<Start>();
-  const began = performance.now();
-  const pi = new RpcPi(home, ["--no-session"]);
-  home.model.script(({ receivedAt }) => {
-    requested.resolve({ ms: receivedAt - began, megabytes: residentMegabytes(pi.child.pid) });
-    return "Done.";
-  });
-  await pi.prompt("Hello");
-  await pi.quit();
-  return requested.promise;
-}
 
 export default async function startup(): Promise<Figure[]> {
   const [bareHome, rigHome] = await Promise.all([Home.create({ bare: true }), Home.create()]);
