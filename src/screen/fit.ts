@@ -29,6 +29,11 @@ export function fit(segments: readonly Segment[], width: number, spacing: number
   return segments.map((segment) => chosen.get(segment) ?? "");
 }
 
+/** The text cut to each of these widths that it exceeds. Measuring is far cheaper than cutting. */
+export function shortenings(text: string, widths: number[], ellipsis = "…"): string[] {
+  return widths.filter((width) => visibleWidth(text) > width).map((width) => truncateToWidth(text, width, ellipsis));
+}
+
 const SPACE = "  ";
 
 /** One line with `left` at its start and `right` at its end; empty when there is nothing to show. */

@@ -1,8 +1,8 @@
 // How the footer and the editor's border both write the model and the guard's mode.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { truncateToWidth } from "@earendil-works/pi-tui";
 import { oneLine } from "../kit/text.ts";
+import { shortenings } from "./fit.ts";
 
 const MODE_COLOURS: Record<string, ThemeColor> = { yolo: "error", build: "success", smart: "success" };
 
@@ -22,7 +22,7 @@ export function modelForms({ model, thinkingLevel }: ExtensionContext, label: Mo
   const route = routed && [named(routed.model), routed.thinkingLevel].filter(Boolean).join(" • ");
   const full = route ? withEffort + theme.fg("muted", ` → ${route}`) : withEffort;
   const provider = label.withProvider ? theme.fg("dim", `(${named(model.provider)}) `) : "";
-  return [provider + full, full, withEffort, name, truncateToWidth(name, 12, "…")];
+  return [provider + full, full, withEffort, name, ...shortenings(name, [12])];
 }
 
 export function modeForms(mode: string | undefined, theme: Theme): string[] {

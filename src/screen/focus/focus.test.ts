@@ -86,3 +86,16 @@ terminalTest("/focus config previews, asks before discarding, and applies (tmux)
   await terminal.waitFor("Focus is on: 90 columns, bias 0.");
   expect(saved(home).focus).toEqual({ on: true, width: 90, bias: 0 });
 });
+
+terminalTest.each(MODES)(
+  "another program gets the whole terminal, and the column returns in %s mode (tmux)",
+  async (tuiMode) => {
+    const home = await makeHome({ settings: { focus: { on: true, width: 60 } }, piSettings: { tuiMode } });
+    home.env.EDITOR = `sh ${home.write("../editor.sh", 'echo "outside $(stty size)"; read line; echo "$line" > "$1"')}`;
+    const terminal = await Terminal.start(home, { columns: 200, ready: column(70, 60) });
+    terminal.press("C-g");
+    await terminal.waitFor(/^outside 30 200$/m);
+    await terminal.submit("written elsewhere");
+    expect(await terminal.waitFor(/^ {70}written elsewhere$/m)).toMatch(column(70, 60));
+  },
+);

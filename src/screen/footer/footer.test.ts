@@ -73,3 +73,16 @@ terminalTest("the settings order the segments, and a failed diff is not shown as
   await terminal.submit("/rig doctor");
   await terminal.waitFor(/WARN +footer +git diff failed/);
 });
+
+const ROUTER = `export default (pi) => pi.registerVirtualModel({
+  provider: "router", id: "auto", name: "Auto",
+  route: (_request, ctx) => ({ model: ctx.modelRegistry.find("scripted", "scripted"), thinkingLevel: "low" }),
+});`;
+
+terminalTest("a virtual model shows where its last request went (tmux)", async () => {
+  const home = await makeHome({ model: { reasoning: true } });
+  const args = ["-e", home.write("../router.ts", ROUTER), "--model", "router/auto"];
+  const terminal = await Terminal.start(home, { args, ready: "ask-untrusted" });
+  await terminal.submit("Hello");
+  expect(footerOf(await terminal.waitFor("→"))).toMatch(/\(router\) auto.* → scripted • low\n/);
+});

@@ -1,9 +1,10 @@
 import { homedir } from "node:os";
 import { basename, join, relative } from "node:path";
 import type { ExtensionContext, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { hyperlink, truncateToWidth } from "@earendil-works/pi-tui";
+import { hyperlink } from "@earendil-works/pi-tui";
 import { isWithin } from "../../kit/paths.ts";
 import { oneLine } from "../../kit/text.ts";
+import { shortenings } from "../fit.ts";
 import type { Figures } from "../git/figures.ts";
 import type { PullRequest } from "../git/pull-request.ts";
 import { type ModelLabel, modeForms, modelForms } from "../labels.ts";
@@ -103,7 +104,7 @@ function isSubscription({ model, modelRegistry }: ExtensionContext): boolean {
 function clipped(text: string | null | undefined, colour: ThemeColor, theme: Theme): string[] {
   if (!text) return [];
   const whole = theme.fg(colour, oneLine(text));
-  return [whole, ...[28, 14].map((width) => truncateToWidth(whole, width, theme.fg(colour, "…")))];
+  return [whole, ...shortenings(whole, [28, 14], theme.fg(colour, "…"))];
 }
 
 function words(...parts: (string | false)[]): string {

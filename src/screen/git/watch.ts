@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Lifetime } from "../../kit/lifetime.ts";
 
-/** Lets the first frame, or the reply that has just ended, reach the screen first. */
-const SETTLE_MS = 150;
+/** Lets start-up, or the request that follows a tool, go first. */
+const SETTLE_MS = 400;
 const THROTTLE_MS = 1500;
 const SHELL_POLL_MS = 300;
 const READERS = new Set(["read", "grep", "find", "ls", "fetch", "web_search"]);

@@ -16,7 +16,7 @@ const ROSE_PIXELS = [
   "cc   b     ",
   " ccc b  ccc",
   "   ccbbccc ",
-  "     b     ",
+  "           ",
 ];
 const SUN_PIXELS = [
   "      yyyyy      ",

@@ -123,3 +123,15 @@ test("Codex's headers name a window by its length, in whichever slot", () => {
     { used: 12.5, seconds: 604_800, resetsAt: 61_000 },
   ]);
 });
+
+terminalTest("a stored reading is shown, and renewed while idle once it is due (tmux)", async () => {
+  const home = await makeHome();
+  const answers = [anthropicUsage(), { status: 500 }];
+  const { args, requests } = await subscribe(home, "anthropic", () => answers.shift());
+  await home.print(...args, "/quota");
+  const store = saved(home, "rig/quota.json");
+  store.data.anthropic.askedAt -= 174_000;
+  home.write(`${home.agentDir}/rig/quota.json`, store);
+  await Terminal.start(home, { args, ready: /42%.*stale/ });
+  expect(requests).toHaveLength(2);
+});
