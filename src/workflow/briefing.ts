@@ -22,6 +22,11 @@ export function requireReady(ctx: ExtensionCommandContext): void {
   }
 }
 
+/** The skills that a command's text asks for. A briefing is no user message, so nothing else expands them. */
+export function skillsNamedIn(text = ""): string[] {
+  return text.match(/(?<=(?:^|\s)\/skill:)[\w.-]*\w/g) ?? [];
+}
+
 export function sendBriefing(pi: ExtensionAPI, title: string, content: string): void {
   const details = { version: 1, title };
   pi.sendMessage({ customType: MESSAGE_TYPE, content, display: true, details }, { triggerTurn: true });

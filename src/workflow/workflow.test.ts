@@ -46,6 +46,15 @@ test("the chain commands name roles that exist, in order", async () => {
   expect(await pi.command("/implement")).toContain("Say what to do");
 });
 
+test("a chain and a review load the skills that their text names", async () => {
+  const { pi, model, home } = await startPi({ files: { "a.js": "a" }, args: ["--perm", "yolo"] });
+  await pi.prompt("/implement a parser with /skill:test-first");
+  expect(model.requests.at(-1).text).toContain('<skill name="test-first"');
+  await home.exec("git", ["init"]);
+  await pi.prompt("/local-review with /skill:security-review");
+  expect(model.requests.at(-1).text).toContain('<skill name="security-review"');
+});
+
 test("global files are previewed, written whole or not at all, and taken back", async () => {
   const home = await makeHome();
   const mine = "\uFEFFMy rules.\r\nKeep them.";

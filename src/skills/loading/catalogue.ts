@@ -82,7 +82,9 @@ export function openSkill(listing: Listing): Skill {
     const fields = Object.fromEntries(entries.map(([key, value]) => [key.toLowerCase(), value]));
     return { ...listing, folder: dirname(listing.path), head: text.slice(0, text.lastIndexOf(body)), fields, body };
   } catch (error) {
-    throw new Error(`The skill ${listing.name} cannot be read from ${listing.path}: ${errorMessage(error)}.`);
+    // A YAML error goes on to quote the lines around it.
+    const why = errorMessage(error).replace(/:?\n.*/s, "");
+    throw new Error(`The skill ${listing.name} cannot be read from ${listing.path}: ${why}.`);
   }
 }
 

@@ -8,6 +8,8 @@ import type { Loader } from "./loader.ts";
 
 const MAX_MATCHES = 8;
 const STEM_LENGTH = 5;
+/** Columns taken by the mark, the gaps and the padding of a notice. */
+const MARGINS = 8;
 
 /** The best matches for a few words; all of them for none, or when nothing matches. */
 function search<Item extends Listing>(skills: readonly Item[], query: string): Item[] {
@@ -41,10 +43,12 @@ export async function runSkillTool(
 
 export function listForUser({ catalogue }: Loader, query: string, ctx: ExtensionContext): string {
   const present = inContext(ctx);
-  const rows = search(openReadable(catalogue.all()), query).map((skill) => [
+  const skills = search(openReadable(catalogue.all()), query);
+  const room = (process.stdout.columns ?? 100) - Math.max(...skills.map(({ name }) => name.length)) - MARGINS;
+  const rows = skills.map((skill) => [
     present.some((text) => findWhole(skill, text) !== undefined) ? "*" : "",
     oneLine(skill.name),
-    clip(oneLine(skill.description), 70),
+    clip(oneLine(skill.description), Math.max(20, room)),
   ]);
   return rows.length > 0 ? alignColumns(rows).join("\n") : "No skills are available.";
 }

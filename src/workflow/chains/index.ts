@@ -1,6 +1,6 @@
 import { defineFeature } from "../../kit/feature.ts";
 import { readPrompt } from "../../kit/paths.ts";
-import { drawBriefings, outlastRun, requireReady, sendBriefing } from "../briefing.ts";
+import { drawBriefings, outlastRun, requireReady, sendBriefing, skillsNamedIn } from "../briefing.ts";
 
 const CHAINS = {
   implement: "Have child agents scout, plan and implement a task",
@@ -23,7 +23,8 @@ export const chains = defineFeature({
           if (!kit.ports.agents) throw new Error(`/${name} needs child agents. Switch them on with /rig on agents.`);
           requireReady(ctx);
           const steps = readPrompt(`workflow/chain-${name}`);
-          sendBriefing(pi, `/${name} ${task}`, readPrompt("workflow/chain", { task, steps }));
+          const skills = (await kit.ports.skills?.load(skillsNamedIn(task), ctx)) ?? "";
+          sendBriefing(pi, `/${name} ${task}`, `${skills}\n\n${readPrompt("workflow/chain", { task, steps })}`.trim());
           await outlastRun(ctx);
         },
       });

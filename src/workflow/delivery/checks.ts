@@ -16,11 +16,18 @@ const MAX_OUTPUT_BYTES = 50 * 1024 * 1024;
 const USUAL_CHECKS = { "Cargo.toml": "cargo test", "go.mod": "go test ./...", "pytest.ini": "pytest" };
 const LOCK_FILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run" };
 
+function hasTestScript(path: string): boolean {
+  try {
+    return Boolean(Object(parseJsonObject(readUserFile(path) ?? "").scripts).test);
+  } catch (error) {
+    throw new Error(`${path} cannot be read: ${errorMessage(error)}.`);
+  }
+}
+
 function usualChecks(cwd: string): string[] {
   const firstOf = (byFile: Record<string, string>): string | undefined =>
     Object.entries(byFile).find(([file]) => existsSync(join(cwd, file)))?.[1];
-  const { scripts } = parseJsonObject(readUserFile(join(cwd, "package.json")) ?? "");
-  if (Object(scripts).test) return [`${firstOf(LOCK_FILES) ?? "npm"} test`];
+  if (hasTestScript(join(cwd, "package.json"))) return [`${firstOf(LOCK_FILES) ?? "npm"} test`];
   if (/^test\s*:/m.test(readUserFile(join(cwd, "Makefile")) ?? "")) return ["make test"];
   return [firstOf(USUAL_CHECKS) ?? []].flat();
 }

@@ -101,6 +101,22 @@ test("without a UI, gates refuse truthfully and the user can override them", asy
   expect(model.requests.at(-1).text).toMatch(/overrode the gate.*openspec\/changes\/登录-页面/);
 });
 
+test("a commit still needs approval in a later session, until the change is done", async () => {
+  const { home, git, model } = await repository({ files: { "package.json": "{" } });
+  const pi = await RpcPi.start(home);
+  await pi.prompt("/build --force a page");
+  await pi.send({ type: "new_session" });
+  const commit = { command: "git commit --allow-empty -m Early" };
+  pi.onDialog = () => "No";
+  expect((await pi.tool("bash", commit)).text).toContain("declined");
+  model.script(call("bash", commit), ({ last }) => last);
+  expect((await home.print("Commit")).stdout).toContain("/workflow done");
+  expect(await git("log", "--format=%s")).toBe("First");
+  expect(await pi.command("/ship")).toContain("package.json cannot be read: line 1");
+  await pi.command("/workflow done");
+  expect((await pi.tool("bash", commit)).isError).toBe(false);
+});
+
 test("plan mode is given back after Escape and after a crash, unless the user chose another", async () => {
   const { home, model } = await repository();
   const pi = await RpcPi.start(home);

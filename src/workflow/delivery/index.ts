@@ -46,7 +46,7 @@ export const delivery = defineFeature({
         .getEntries()
         .findLast((one) => one.type === "custom" && one.customType === STAGE_ENTRY);
       if (entry?.type === "custom") (await load()).resume(entry.data, ctx);
-      else if (ctx.hasUI && existsSync(statePath(STORE_FILE))) (await load()).showStatus(ctx);
+      else if (existsSync(statePath(STORE_FILE))) (await load()).showStatus(ctx);
     });
     kit.addSection("delivery", () => (settings.routing ? readPrompt("workflow/routing") : ""));
 

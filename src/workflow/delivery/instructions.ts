@@ -1,4 +1,5 @@
 import { readPrompt } from "../../kit/paths.ts";
+import { skillsNamedIn } from "../briefing.ts";
 import type { Scope } from "./flow.ts";
 
 /** A stage's prompt, after the skills that it follows and those that the user's request names. */
@@ -8,8 +9,7 @@ export async function instructions(
   skills: string[],
   values: Record<string, string>,
 ): Promise<string> {
-  const named = values.request?.match(/(?<=(?:^|\s)\/skill:)[\w.-]*\w/g) ?? [];
-  const loaded = await flow.host.kit.ports.skills?.load([...skills, ...named], ctx);
+  const loaded = await flow.host.kit.ports.skills?.load([...skills, ...skillsNamedIn(values.request)], ctx);
   return [loaded, readPrompt(`workflow/${prompt}`, values), readPrompt("workflow/language")]
     .filter(Boolean)
     .join("\n\n");

@@ -29,18 +29,20 @@ export async function guardRelease(
 ): Promise<ToolCallEventResult | undefined> {
   const { flow, ctx, signal } = scope;
   const { kit } = flow.host;
-  const { stage } = flow.saved;
-  if (stage !== "build" && stage !== "ship") return undefined;
   const effects = kit.tools.get(toolName)?.effects(input) ?? [{ kind: "run", command: Object(input).command }];
   const commands = effects.flatMap((effect) =>
     effect.kind === "run" && isRelease(String(effect.command)) ? [effect.command] : [],
   );
   // A child's commands do not pass through here.
-  const delegates = stage === "ship" && !flow.running?.isPlanning && effects.some(({ kind }) => kind === "agent");
+  const delegates =
+    flow.saved.stage === "ship" && !flow.running?.isPlanning && effects.some(({ kind }) => kind === "agent");
   if (commands.length === 0 && !delegates) return undefined;
+  // The project's change outlasts the session that began it.
+  const change = currentChange(ctx.cwd);
+  const stage = [flow.saved.stage, change?.stage].find((one) => one === "build" || one === "ship");
+  if (!stage) return undefined;
 
-  const isStale =
-    stage === "ship" && !delegates && !(await isChecked(scope, currentChange(ctx.cwd)).catch(() => false));
+  const isStale = stage === "ship" && !delegates && !(await isChecked(scope, change).catch(() => false));
   if (flow.running?.isApproved && (!isStale || flow.running.isForced)) return undefined;
   const staleness = isStale ? " The checks have NOT passed on the tree as it is now." : "";
   const answer = await kit.approvals.ask(
@@ -59,7 +61,7 @@ export async function guardRelease(
   if (answer.status === "answered" && answer.choice === "yes") return undefined;
   const why = {
     "no-ui":
-      "This needs the user's approval, and there is no UI to ask in. They can approve beforehand with /ship --yes.",
+      "This needs the user's approval, and there is no UI to ask in. They can approve beforehand with /ship --yes, or close the change with /workflow done.",
     dismissed: "The question was closed unanswered, so this was not approved.",
     answered: "The user declined this. Do not try it by another route.",
   };

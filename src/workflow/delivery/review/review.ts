@@ -2,6 +2,7 @@ import { fenceUntrusted, present } from "../../../kit/output.ts";
 import { readPrompt } from "../../../kit/paths.ts";
 import { say } from "../../../kit/say.ts";
 import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
+import { skillsNamedIn } from "../../briefing.ts";
 import type { Scope, Step } from "../flow.ts";
 import { instructions, requireGuard } from "../instructions.ts";
 import type { Options } from "../options.ts";
@@ -62,7 +63,10 @@ async function prepareReview(scope: Scope, request: Request): Promise<Prepared> 
     answers.length > 0 ? [readPrompt("workflow/review-merge"), ...answers.map((answer) => answer.text)] : [];
   return {
     isPlanning: true,
-    text: await instructions(scope, "review", ["code-review"], { saving, material: [diff, ...reviewers].join("\n\n") }),
+    text: await instructions(scope, "review", ["code-review", ...skillsNamedIn(focus)], {
+      saving,
+      material: [diff, ...reviewers].join("\n\n"),
+    }),
     async finish(reply, later) {
       const report = readReport(reply, leftOut.length === 0 && answers.every(({ succeeded }) => succeeded));
       const repairs = request.repairs && report.needsRepair;
