@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { pick } from "../kit/pick.ts";
 import { findProgram } from "../kit/processes.ts";
 import { say } from "../kit/say.ts";
 import { clip, oneLine, plural } from "../kit/text.ts";
@@ -10,7 +11,6 @@ import { fileSource, repliesOf, type Source, textSource } from "./source.ts";
 
 const VIEWS = ["terminal", "browser", "pdf"] as const;
 const FLAG = /(?:^|\s)--([\w-]+)(?=\s|$)/g;
-const MAX_OFFERED = 20;
 
 type View = (typeof VIEWS)[number];
 
@@ -44,10 +44,10 @@ export async function runPreview(
 }
 
 async function replySource(ctx: ExtensionContext, mayPick: boolean): Promise<Source | undefined> {
-  const replies = repliesOf(ctx).slice(0, MAX_OFFERED);
-  const labels = replies.map((reply, index) => `${index + 1}. ${clip(oneLine(reply), 70)}`);
-  const picked = mayPick ? await ctx.ui.select("Preview which reply? The newest is first.", labels) : labels[0];
-  const reply = replies[labels.indexOf(picked ?? "")];
+  const replies = repliesOf(ctx);
+  if (mayPick && !ctx.hasUI) throw new Error("--pick needs a UI. Leave it out for the last reply, or name a file.");
+  const labels = replies.map((reply, index) => `${index + 1}. ${clip(oneLine(reply.slice(0, 500)), 100)}`);
+  const reply = replies[mayPick ? ((await pick(ctx, "Preview which reply? The newest is first.", labels)) ?? -1) : 0];
   return reply ? textSource("Reply", reply, ctx.cwd) : undefined;
 }
 
