@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { call, makeHome, startPi } from "../../test/harness/index.ts";
 import { pptx } from "./fixtures/office.ts";
@@ -22,6 +23,21 @@ test("doc_to_md and read convert a document, and a bad one is a single error", a
 
   home.write("My deck.PPTX", pptx(["Rewritten"]));
   expect((await pi.tool("read", { path: "My deck.PPTX" })).text).toContain("Rewritten");
+});
+
+test("a misnamed or locked PDF is one error, and none of it stays in later requests", async () => {
+  const locked = readFileSync(new URL("fixtures/locked.pdf", import.meta.url));
+  const { pi, model } = await startPi({ files: { "a.pdf": "notes", "locked.pdf": locked } });
+  expect(await pi.useTool("doc_to_md", { path: "a.pdf" })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining("plain text"),
+  });
+  const { isError, text } = await pi.tool("read", { path: "locked.pdf" });
+  expect([isError, text]).toEqual([true, expect.stringContaining("password")]);
+  model.script("Still here.");
+  await pi.prompt("Go on.");
+  expect((await pi.send({ type: "get_last_assistant_text" })).text).toBe("Still here.");
+  expect(JSON.stringify(model.requests.at(-1).body)).not.toMatch(/%PDF|JVBER/);
 });
 
 test("without a native PDF engine, the result names the degraded one and the reason", async () => {

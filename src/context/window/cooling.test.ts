@@ -5,6 +5,7 @@ import { cool, coolable, dueBatch } from "./cooling.ts";
 import { statusText } from "./listing.ts";
 import { restore, shrunkItems } from "./restoring.ts";
 import { search } from "./search.ts";
+import { withoutSecrets } from "./secrets.ts";
 import { summarise } from "./summaries.ts";
 
 const usual = { read: 0.1, write: 1.25, losesWholeHistory: false };
@@ -99,4 +100,6 @@ test("a secret is not found, listed or summarised, even where it was repeated", 
   expect(statusText(talk.history, 0, 32)).not.toContain("sk-live");
   const changes = summarise(talk.history, [{ startRef: "m4", endRef: "m5", summary: "Used sk-live-123456." }]);
   expect(JSON.stringify(changes)).toContain("Used [secret withheld].");
+  const report = { role: "custom", customType: "rig:inbox", content: "The child found sk-live-123456." };
+  expect(withoutSecrets(talk.history, [report])[0].content).toBe("The child found [secret withheld].");
 });

@@ -50,6 +50,9 @@ export function withoutSecrets(history: History, messages: readonly AgentMessage
     if (message.role === "bashExecution") {
       return { ...message, output: namesSecretFile(message.command) ? WITHHELD : redact(message.output) };
     }
+    if ((message.role === "user" || message.role === "custom") && typeof message.content === "string") {
+      return { ...message, content: redact(message.content) };
+    }
     if (!("content" in message) || !Array.isArray(message.content)) return message;
     const isSecretResult = message.role === "toolResult" && secretIds.has(message.toolCallId);
     const content = message.content.map((block) => {

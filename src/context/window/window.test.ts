@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, makeHome, RpcPi, startPi, Terminal, until } from "../../../test/harness/index.ts";
@@ -100,6 +100,15 @@ test("the model's six operations work, under both names", async () => {
   expect(model.requests.at(-1).last).toContain("manual mode");
 });
 
+test("over thirty turns of 5 KB results, each request extends the one before", async () => {
+  const names = Array.from({ length: 30 }, (_, n) => `${n}.txt`);
+  const { pi, model } = await startPi({ files: Object.fromEntries(names.map((name) => [name, body(name, 170)])) });
+  for (const path of names) await pi.tool("read", { path });
+  const sent = model.requests.map(({ body: { tools, messages } }) => JSON.stringify([tools, ...messages]).slice(0, -1));
+  expect(sent).toHaveLength(60);
+  expect(sent.findIndex((request, at) => !request.startsWith(sent[at - 1] ?? ""))).toBe(-1);
+});
+
 test("a cache that expired while idle is cooled before the next request, and /cache says why it missed", async () => {
   const { pi, model, home } = await startPi({ files, settings: { context: { keepRecentTokens: 0 } } });
   await converse(pi);
@@ -193,6 +202,15 @@ test("nudges are rare and hidden, and the user's slots reach the model but not t
     { role: "custom", display: false },
   ]);
   expect(home.read((await pi.send({ type: "get_state" })).sessionFile).match(/ticket number|in French/)).toBeNull();
+  const replies = messages.filter(({ role }) => role === "assistant").map(({ content }) => content);
+  expect(replies).toEqual(Array(18).fill([{ type: "text", text: body("essay", 300) }]));
+  const sent = last.body.messages.filter(({ role }) => role === "assistant");
+  expect(new Set(sent.map(({ content }) => content))).toEqual(new Set([body("essay", 300)]));
+  await pi.command("/xp essays");
+  const exported = home.read(readdirSync(home.project).find((name) => name.endsWith("essays.jsonl")));
+  expect(
+    exported.split("\n").filter((line) => /"role":"assistant"/.test(line) && /Automatic note|\bm\d+\b/.test(line)),
+  ).toEqual([]);
   slot("system", "Summarise in Dutch.");
   expect(await pi.command("/context prompt reload")).toContain("system, turn-nudge");
   expect((await next(pi, home.model)).text).toContain("in Dutch");
