@@ -33,12 +33,11 @@ export default async function peers({ peers: folder }: BenchOptions): Promise<Fi
       name: "pi-subagents",
       packages: installed("pi-subagents"),
       // Its cheapest form: with `async: false` on each, the children run in Pi's process.
-      startChildren: (tasks) =>
-        call("subagent", {
-          workflow: "parallel",
-          args: { tasks: tasks.map((task) => ({ agent: "delegate", task, async: false })) },
-          async: false,
-        }),
+      startChildren(tasks) {
+        const runs = tasks.map((task, index) => ({ key: `child${index}`, agent: "delegate", task, async: false }));
+        const text = `\`\`\`js workflow\nreturn await runs.all(${JSON.stringify(runs)});\n\`\`\``;
+        return { text, ...call("subagent", { workflow: true, async: false }) };
+      },
     },
     { name: "pi-web-access", packages: installed("pi-web-access"), fetchTool: "fetch_content" },
   ];
