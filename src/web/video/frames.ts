@@ -63,7 +63,7 @@ export async function readFrames(
   return { content: [...content, ...images], details: undefined };
 }
 
-export function chooseTimes(wanted: string | undefined, duration: number | undefined): number[] {
+function chooseTimes(wanted: string | undefined, duration: number | undefined): number[] {
   const words = wanted?.match(/[^\s,;[\]"]+/g) ?? [];
   if (words.length > MAX_FRAMES) throw new Error(`Ask for at most ${MAX_FRAMES} frames in one call.`);
   if (words.length === 0) {
