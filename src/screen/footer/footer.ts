@@ -14,8 +14,11 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
   const [shared, readUsage] = [sharedIn(kit), usageReader(ctx)];
   ctx.ui.setFooter((tui, theme, data) => {
     const { found, stop } = followRepository(pi, kit, settings, ctx.cwd, tui, data);
+    let autoCompacts: boolean | undefined;
     const render = (width: number): string[] => {
       if (!kit.lifetime.ctx) return [];
+      // Pi copies all its settings for each call, which is too dear for an animation's frames.
+      if (autoCompacts === undefined || ctx.isIdle()) autoCompacts = pi.getSettings().compaction?.enabled ?? true;
       const usage = readUsage();
       const facts: Facts = {
         ...found,
@@ -24,7 +27,7 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
         uncommittedMark: settings.uncommittedMark,
         branch: data.getGitBranch(),
         model: { aliases: settings.aliases, withProvider: data.getAvailableProviderCount() > 1, routed: usage.routed },
-        autoCompacts: pi.getSettings().compaction?.enabled ?? true,
+        autoCompacts,
         statuses: data.getExtensionStatuses(),
         quota: shared.quota?.(theme) ?? [],
       };

@@ -29,6 +29,8 @@ export function framer(
 ): (lines: readonly string[], width: number) => { lines: string[]; shown: string[] } {
   const readUsage = usageReader(ctx);
   const withProvider = new Set(ctx.modelRegistry.getAvailable().map(({ provider }) => provider)).size > 1;
+  // Pi draws the editor twice in a frame, and a border seldom changes.
+  const drawn = new Map<string, { inputs: string; line: string; texts: string[] }>();
   return (original, width) => {
     const { theme } = ctx.ui;
     const { aliases } = kit.settings.of("footer") as FooterSettings;
@@ -43,12 +45,11 @@ export function framer(
     };
     const [lines, shown] = [[...original], [] as string[]];
     const write = (row: number, names: (keyof Labels)[]): void => {
-      const { line, texts } = labelBorder(
-        lines[row] ?? "",
-        names.map((name) => labels[name]),
-        width,
-        theme,
-      );
+      const [border, segments] = [lines[row] ?? "", names.map((name) => labels[name])];
+      const inputs = [width, border, ...segments.flatMap(({ forms }) => forms)].join("\n");
+      const known = drawn.get(names.join());
+      const { line, texts } = known?.inputs === inputs ? known : labelBorder(border, segments, width, theme);
+      drawn.set(names.join(), { inputs, line, texts });
       if (texts.some(Boolean)) lines[row] = line;
       shown.push(...names.filter((_name, index) => texts[index]));
     };
