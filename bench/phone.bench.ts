@@ -30,11 +30,13 @@ const benchmark: Benchmark = async () => {
   try {
     const session = longSession(home, TURNS);
     const round = async (idleMs = 0): Promise<{ paint: number; all: number; opening: number; stall: number }> => {
-      const pi = await RpcPi.start(home, "-e", "probe.ts", "--session", session);
+      const pi = await RpcPi.start(home, "-e", "probe.ts", ...(idleMs ? [] : ["--session", session]));
       await pi.command("/watch");
       const phone = await Phone.start(pi);
       const opening = Number(await pi.command("/stall"));
       const { url, code } = invitationIn(await pi.command("/tunnel pair"));
+      // Pairing renders the newest page ahead, so the cold round comes to its session afterwards.
+      if (idleMs) await pi.send({ type: "switch_session", sessionPath: session });
       const page = await phoneTab(browser);
       await page.addInitScript(NOTE_PAINT);
       await sleep(idleMs);

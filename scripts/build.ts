@@ -45,7 +45,15 @@ const workers = build({
   splitting: true,
 });
 
-for (const file of (await Promise.all([inPi, workers])).flatMap((result) => result.outputFiles)) {
+const phonePage = build({
+  ...common,
+  entryPoints: ["app.js", "page.css"].map((name) => ({ in: join("assets", "phone", name), out: "phone-page" })),
+  platform: "browser",
+  target: "es2022",
+  format: "esm",
+});
+
+for (const file of (await Promise.all([inPi, workers, phonePage])).flatMap((result) => result.outputFiles)) {
   // Renamed into place, because another Pi may be starting from this folder.
   const draft = `${file.path}.${process.pid}`;
   mkdirSync(dirname(file.path), { recursive: true });

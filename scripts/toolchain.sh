@@ -56,7 +56,8 @@ dependencies_are_current() {
 
 build_is_current() {
   bundle="$root/dist/bundle/rig.cjs"
-  [ -f "$bundle" ] && [ -z "$(find "$root/src" "$root/scripts" "$root/package.json" -newer "$bundle" | head -n 1)" ]
+  [ -f "$bundle" ] &&
+    [ -z "$(find "$root/src" "$root/assets" "$root/scripts" "$root/package.json" -newer "$bundle" | head -n 1)" ]
 }
 
 # Installs and builds whatever has changed.

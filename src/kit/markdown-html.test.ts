@@ -13,6 +13,11 @@ test("renders tables and highlights code, and shows raw HTML as text", () => {
   expect(html).toContain('href="https://a.test/?a&#38;b"');
 });
 
+test("highlights a rare language, and leaves an unknown one as text", () => {
+  expect(markdownToHtml("```hs\nimport Data.List\n```")).toContain('<span class="hljs-keyword">import</span>');
+  expect(markdownToHtml("```nope\nimport <a>\n```")).toBe("<pre><code>import &#60;a&#62;</code></pre>\n");
+});
+
 test("no mix of Markdown and HTML yields an element that runs or loads anything", () => {
   const pieces = [
     ...[

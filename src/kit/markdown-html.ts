@@ -1,11 +1,23 @@
 // Imports nothing of Pi, so that a worker can use it. Highlighting a long text is slow: do that in one.
-import hljs from "highlight.js/lib/index.js";
+import { createRequire } from "node:module";
+import hljs from "highlight.js/lib/core.js";
 import { Marked, type MarkedExtension, type Tokens } from "marked";
 
 const MAX_HIGHLIGHTED_CHARS = 500_000;
 const SAFE_LINK = /^(https?:\/\/|mailto:|#)/i;
 /** Markdown has no other way to break a line in a table cell. */
 const LINE_BREAK = /^<br ?\/?>$/i;
+
+/** Loading all 191 languages takes longer than starting Node. The rest wait until one is named. */
+const COMMON_LANGUAGES = "bash c cpp css diff go java javascript json plaintext python rust sql typescript xml".split(" ");
+
+const load = createRequire(import.meta.filename);
+for (const name of COMMON_LANGUAGES) hljs.registerLanguage(name, load(`highlight.js/lib/languages/${name}.js`));
+
+function canHighlight(language: string): boolean {
+  if (language && !hljs.getLanguage(language)) load("highlight.js/lib/index.js");
+  return hljs.getLanguage(language) !== undefined;
+}
 
 export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -17,7 +29,7 @@ export function languageOf({ lang = "" }: Tokens.Code): string {
 
 /** Coloured by `hljs-` classes, which `CODE_CSS` styles. */
 export function codeToHtml(code: string, language = ""): string {
-  const isKnown = code.length <= MAX_HIGHLIGHTED_CHARS && hljs.getLanguage(language);
+  const isKnown = code.length <= MAX_HIGHLIGHTED_CHARS && canHighlight(language);
   const html = isKnown ? hljs.highlight(code, { language, ignoreIllegals: true }).value : escapeHtml(code);
   return `<pre><code>${html}</code></pre>\n`;
 }

@@ -68,6 +68,5 @@ async function invite(tunnel: Tunnel, ctx: ExtensionContext): Promise<void> {
     ...(tunnel.origin ? [] : [hint]),
   ];
   say(ctx, lines.join("\n"));
-  // The renderer starts while the user reaches for the phone.
-  void sleep(1).then(() => tunnel.renderer.render([]));
+  tunnel.views.prepare();
 }

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -7,11 +6,10 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import { type Static, type TSchema, Type } from "typebox";
-import { CODE_CSS } from "../../kit/code-css.ts";
-import { packagePath } from "../../kit/paths.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { originsFor } from "./hosts.ts";
+import { readPage } from "./page.ts";
 import type { Device } from "./pairing.ts";
 import { Refusal } from "./refusal.ts";
 import { bodyOf, pageOf } from "./transcript.ts";
@@ -21,8 +19,6 @@ const COOKIE = "tunnel_session";
 const COOKIE_SECONDS = 30 * 24 * 3600;
 const MAX_BODY_BYTES = 16 * 1024;
 const MAX_STREAMS = 32;
-const TYPES = { html: "text/html", css: "text/css", js: "text/javascript" };
-const FILES = ["page.css", "app.js", "api.js", "dom.js", "transcript.js", "question.js", "composer.js"];
 
 const text = Type.String({ maxLength: 12_000 });
 const pairBody = Type.Object({ code: Type.String(), mode: Type.Optional(Type.Enum(["browser", "client"])) });
@@ -45,8 +41,11 @@ export function createApp(tunnel: Tunnel): Hono<Env> {
       throw new Refusal(403, `Requests are taken only from the page at ${origins[0]}.`);
     await next();
   });
-  app.get("/", (c) => asset(c, "index.html"));
-  for (const file of FILES) app.get(`/${file}`, (c) => asset(c, file));
+  app.get("/", async (c) => {
+    const { html, policy } = await readPage();
+    tunnel.views.prepare();
+    return c.html(html, 200, { "content-security-policy": policy });
+  });
   return app.route("/api/v1", createApi(tunnel));
 }
 
@@ -161,11 +160,4 @@ async function readBody<Schema extends TSchema>(c: Context<Env>, schema: Schema)
   const mismatch = explainMismatch("body", schema, body);
   if (mismatch) throw new Refusal(400, mismatch);
   return body as Static<Schema>;
-}
-
-async function asset(c: Context<Env>, name: string): Promise<Response> {
-  const extension = name.split(".").pop() as keyof typeof TYPES;
-  const content = await readFile(packagePath("assets", "phone", name), "utf8");
-  const headers = { "content-type": `${TYPES[extension]}; charset=utf-8` };
-  return c.body(extension === "css" ? content + CODE_CSS : content, 200, headers);
 }

@@ -8,6 +8,7 @@ import { errorCode, errorMessage } from "../../kit/text.ts";
 import type { Address } from "./address.ts";
 import { EventStream } from "./event-stream.ts";
 import { Link } from "./link.ts";
+import { LOADS_NOTHING } from "./page.ts";
 import { Pairing } from "./pairing.ts";
 import { Refusal } from "./refusal.ts";
 import { Renderer } from "./renderer.ts";
@@ -20,8 +21,7 @@ const MAX_CONNECTIONS = 256;
 const ORPHAN_MS = 60_000;
 const HEADERS = new Map(
   Object.entries({
-    "content-security-policy":
-      "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "content-security-policy": LOADS_NOTHING,
     "cache-control": "no-store",
     "cross-origin-resource-policy": "same-origin",
     "referrer-policy": "same-origin",

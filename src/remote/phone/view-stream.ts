@@ -52,6 +52,16 @@ export class ViewStream {
     this.#update();
   }
 
+  /** Renders the newest page while a viewer is still on its way. */
+  prepare(): void {
+    const link = this.#link();
+    // Starting the renderer takes a moment of this thread, so the caller's own answer goes first.
+    link?.kit.lifetime.after(1, () => {
+      const session = link.ctx.sessionManager;
+      return this.#renderer.show(pageOf(session, link.kit.tools, session.getLeafId()).items);
+    });
+  }
+
   readonly changed = (): void => {
     if (this.#isDue || this.#viewers.size === 0) return;
     this.#isDue = true;
@@ -77,10 +87,14 @@ export class ViewStream {
           sent.set(event, json);
         }
       }
-      // One rendering at a time: a reply can grow faster than it is rendered.
-      if (this.#viewers.values().some(({ isRendering }) => isRendering)) return this.changed();
       const text = link.streaming ? replyOf(link.streaming) : "";
-      return Promise.all(ready.map((viewer) => this.#sendTranscript(viewer, link, text)));
+      if (this.#viewers.values().some(({ isRendering }) => isRendering)) {
+        this.changed();
+        // One rendering at a time: a reply can grow faster than it is rendered.
+        if (text) return;
+      }
+      const free = ready.filter(({ isRendering }) => !isRendering);
+      return Promise.all(free.map((viewer) => this.#sendTranscript(viewer, link, text)));
     });
   }
 
