@@ -54,6 +54,7 @@ export function showQuestion(question) {
     choicesOf(question),
   );
   body.onscroll = () => more.classList.toggle("unseen", body.scrollHeight - body.scrollTop - body.clientHeight > 4);
-  body.onscroll();
+  // It also runs once at the start, and when the phone is turned.
+  new ResizeObserver(body.onscroll).observe(body);
   if (navigator.userActivation?.hasBeenActive) navigator.vibrate?.(80);
 }

@@ -9,7 +9,9 @@ const SAFE_LINK = /^(https?:\/\/|mailto:|#)/i;
 const LINE_BREAK = /^<br ?\/?>$/i;
 
 /** Loading all 191 languages takes longer than starting Node. The rest wait until one is named. */
-const COMMON_LANGUAGES = "bash c cpp css diff go java javascript json plaintext python rust sql typescript xml".split(" ");
+const COMMON_LANGUAGES = "bash c cpp css diff go java javascript json plaintext python rust sql typescript xml".split(
+  " ",
+);
 
 const load = createRequire(import.meta.filename);
 for (const name of COMMON_LANGUAGES) hljs.registerLanguage(name, load(`highlight.js/lib/languages/${name}.js`));

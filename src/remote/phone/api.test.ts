@@ -181,6 +181,19 @@ test("a child's question reaches the phone, which also lists agents and processe
   await until(() => script.requestsOf("scout")[1]?.last.includes("closed this question"));
 });
 
+test("a reply that cannot be rendered shows as text, and spoils no other", async () => {
+  const { pi, phone, model } = await startPaired();
+  model.script(`${">".repeat(20_000)} <deep>`, "**Fine**");
+  await pi.prompt("One");
+  await pi.prompt("Two");
+  const events = await phone.stream("/view");
+  const { items } = (await until(() => events.find(({ event }) => event === "transcript"))).data;
+  expect([items[1].html, items[3].html]).toEqual([
+    expect.stringContaining("&#60;deep&#62;"),
+    "<p><strong>Fine</strong></p>\n",
+  ]);
+});
+
 test("a client that stops reading is not queued for, and is told to catch up", async () => {
   const { pi, phone, model } = await startPaired({ model: { contextWindow: 100_000_000 } });
   const headers = { authorization: `Bearer ${phone.token}` };

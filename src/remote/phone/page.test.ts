@@ -104,6 +104,29 @@ describe.skipIf(lacks("chromium"))("in chromium", () => {
     await shows("Reconnecting");
   });
 
+  test("on a short screen, the command in question is readable and every choice can be reached", async () => {
+    const { pi, model } = await startPi({ settings: PHONE_SETTINGS, args: ["--perm", "paranoid"] });
+    const { page, shows, tap, shoot } = await open(pi);
+    await page.setViewportSize({ width: 360, height: 560 });
+    model.script(call("bash", { command: "touch one\ntouch two\ntouch three\ntouch four" }), "Left alone.");
+    await pi.send({ type: "prompt", message: "Make them" });
+    await page.locator("fieldset:enabled").waitFor();
+    await shoot("7-short");
+    expect(await page.locator("#question pre").evaluate((body) => body.scrollHeight - body.clientHeight)).toBe(0);
+    await tap("Dismiss");
+    await shows("Ready");
+  });
+
+  test("a pasted text that is too long is refused and kept, not cut", async () => {
+    const { pi, model } = await startPi({ settings: PHONE_SETTINGS });
+    const { page, shows, tap } = await open(pi);
+    await page.getByLabel("Message").focus();
+    await page.keyboard.insertText("word ".repeat(2500));
+    await tap("Send");
+    await shows("12000");
+    expect([(await page.getByLabel("Message").inputValue()).length, model.requests]).toEqual([12_500, []]);
+  });
+
   test("a reply shows as it is written, and once when it is whole", async () => {
     const reply = Promise.withResolvers();
     const baseUrl = await serve((_request, response) =>

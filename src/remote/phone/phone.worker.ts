@@ -2,6 +2,13 @@ import { codeToHtml, markdownToHtml } from "../../kit/markdown-html.ts";
 import { serveJobs } from "../../kit/serve-jobs.ts";
 import type { Block } from "./transcript.ts";
 
-serveJobs(async ({ blocks }: { blocks: Block[] }) =>
-  blocks.map(({ text, language }) => (language === undefined ? markdownToHtml(text) : codeToHtml(text, language))),
-);
+function render({ text, language }: Block): string {
+  try {
+    return language === undefined ? markdownToHtml(text) : codeToHtml(text, language);
+  } catch {
+    // Markdown that nests too deeply must not spoil the rest of its page.
+    return codeToHtml(text);
+  }
+}
+
+serveJobs(async ({ blocks }: { blocks: Block[] }) => blocks.map(render));
