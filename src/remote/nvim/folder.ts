@@ -14,10 +14,15 @@ export function objectionTo(stats: Pick<Stats, "uid" | "isDirectory">, uid: numb
 export function prepareFolder(folder: string): void {
   if (!process.getuid) throw new Error("it needs Unix sockets. On Windows, use WSL.");
   if (!lstatSync(folder, { throwIfNoEntry: false })) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const objection = objectionTo(lstatSync(folder), process.getuid());
+  const stats = lstatSync(folder);
+  const objection = objectionTo(stats, process.getuid());
   if (objection) throw new Error(`${folder} ${objection}. Remove it, or set nvim.folder to another.`);
+  const names = readdirSync(folder);
+  // Closing a folder such as /tmp would lock others out of it.
+  if (stats.mode & 0o077 && names.some((name) => !name.includes(".sock")))
+    throw new Error(`${folder} holds other files and is open to other users. Set nvim.folder to a new folder.`);
   chmodSync(folder, 0o700);
-  for (const name of readdirSync(folder)) {
+  for (const name of names) {
     const pid = SOCKET_FILE.exec(name)?.[1];
     if (pid && !isAnotherRunning(Number(pid))) rmSync(join(folder, name), { force: true });
   }

@@ -77,6 +77,15 @@ test("a folder that is someone else's, or a link, is refused", async () => {
   expect(readdirSync(home.project)).toEqual([]);
 });
 
+test("a folder that is in use for something else keeps its permissions", async () => {
+  const { home, folder } = await homeWithSocket();
+  home.write(join(folder, "notes.txt"), "");
+  chmodSync(folder, 0o755);
+  const pi = await RpcPi.start(home);
+  expect(await pi.command("/nvim")).toContain("holds other files");
+  expect(statSync(folder).mode & 0o777).toBe(0o755);
+});
+
 test("a prompt waits while Pi answers or compacts, and is never run as a command", async () => {
   const { home, model, prompt } = await homeWithSocket({ piSettings: { compaction: { keepRecentTokens: 1 } } });
   const pi = await RpcPi.start(home);
