@@ -1,5 +1,13 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, Input, type KeyId, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import {
+  type Component,
+  Input,
+  type KeyId,
+  matchesKey,
+  type TUI,
+  truncateToWidth,
+  wrapTextWithAnsi,
+} from "@earendil-works/pi-tui";
 import { errorMessage, oneLine } from "../../kit/text.ts";
 import type { GustClient } from "./client.ts";
 import { threadLines, threadRow } from "./thread-text.ts";
@@ -33,7 +41,9 @@ export class ThreadBrowser implements Component {
   #draft: Draft | undefined;
   /** The thread whose resolving awaits a yes. */
   #resolving: string | undefined;
+  /** Why the last key failed. */
   #problem = "";
+  #whyStale = "";
   #isBusy = false;
 
   constructor(
@@ -54,8 +64,9 @@ export class ThreadBrowser implements Component {
   async refresh(): Promise<void> {
     try {
       this.#threads = await this.#client.list();
+      this.#whyStale = "";
     } catch (error) {
-      this.#problem = errorMessage(error);
+      this.#whyStale = errorMessage(error);
     }
     this.#tui.requestRender();
   }
@@ -83,8 +94,9 @@ export class ThreadBrowser implements Component {
     const title = `${theme.bold(`Gust ${Math.min(index + 1, shown.length)}/${shown.length}`)} ${theme.fg("muted", state)}`;
     const body = shown.length > 0 ? this.#panes(inner) : [theme.fg("muted", "No threads here.")];
     const border = theme.fg("border", "─".repeat(width));
-    const problem = this.#problem ? [theme.fg("error", oneLine(this.#problem))] : [];
-    const inside = [title, ...body, ...problem, ...this.#footer(inner)];
+    const problem = oneLine(this.#problem || this.#whyStale);
+    const warning = problem ? wrapTextWithAnsi(theme.fg("error", problem), inner) : [];
+    const inside = [title, ...body, ...warning, ...this.#footer(inner)];
     return [border, ...inside.map((line) => truncateToWidth(` ${line}`, width, "…")), border];
   }
 

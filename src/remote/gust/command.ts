@@ -108,11 +108,12 @@ const processThreads: Subcommand = async ({ workers }, args, ctx) => {
 
 const hold: Subcommand = async (gust, folder, ctx) => {
   const earlier = gust.hold;
+  const client = earlier && !folder ? undefined : new GustClient(gust.settings, ctx.cwd, folder);
+  // A mistyped folder leaves the earlier hold in place.
+  await client?.ctl(["status"]);
   gust.hold = undefined;
   await earlier?.end();
-  if (earlier && !folder) return say(ctx, "Gust's reloads are no longer held.");
-  const client = new GustClient(gust.settings, ctx.cwd, folder);
-  await client.ctl(["status"]);
+  if (!client) return say(ctx, "Gust's reloads are no longer held.");
   gust.hold = new Hold(gust.pi, client);
   if (!ctx.isIdle()) await gust.hold.pause();
   say(ctx, `Gust's reloads in ${client.folder} wait while the agent works. /gust hold ends it.`);

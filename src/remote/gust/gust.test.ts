@@ -108,6 +108,18 @@ test("a reply that comes while the worker runs is worked on before review, even 
   expect(messages.map(({ text }) => text)).toEqual(["No, blue", "Now red.", "Now blue."]);
 });
 
+test("a restart takes up a reply that came while the worker ran, if the work on it failed", async () => {
+  const { home, reply, reaches } = await withGust({ threads: [thread("c1", "submitted", "Red")] });
+  const repliedTo = () => reply("c1", "No, blue").then(() => "Now red.");
+  home.model.script(repliedTo, { status: 400, text: "No credit." }, "Now blue.");
+  const pi = await RpcPi.start(home);
+  await pi.command("/gust process");
+  await until(() => pi.notices.some((notice) => notice.includes("c1 failed")));
+  await pi.command("/gust process stop");
+  await pi.command("/gust process");
+  expect((await reaches("c1", "review", 3)).messages.at(-1).text).toBe("Now blue.");
+});
+
 test("a failed or stopped worker posts nothing, and the watch outlasts a restart of Gust", async () => {
   const { home, find, reply, reaches } = await withGust({ threads: [thread("c1", "submitted", "Red")] });
   home.model.script({ status: 400, text: "No credit." }, hang, "Made it red.");
@@ -126,12 +138,24 @@ test("a failed or stopped worker posts nothing, and the watch outlasts a restart
   await reaches("c1", "review", 2);
 });
 
+test("an answer that Gust could not take is kept in the worker's transcript, and the notice says so", async () => {
+  const { home } = await withGust({ threads: [thread("c1", "submitted", "Red")] });
+  home.model.script(() => {
+    renameSync(home.path("gust.json"), home.path("away.json"));
+    return "Made it red.";
+  });
+  const pi = await RpcPi.start(home);
+  await pi.command("/gust process");
+  expect(await until(() => pi.notices.find((notice) => notice.includes("c1 failed")))).toContain("/agents has it");
+});
+
 test("hold pauses reloads while the agent works, and leaves the user's own pause alone", async () => {
   const { home, read } = await withGust({ threads: [] });
   const pi = await RpcPi.start(home);
   const seen = [];
   home.model.fallback = () => `${seen.push(read().paused)}`;
   await pi.command("/gust hold");
+  expect(await pi.command("/gust hold mistyped")).toContain("does not exist");
   await pi.prompt("Work");
   await until(() => read().paused === false);
   home.write("gust.json", { paused: true });
@@ -185,6 +209,11 @@ test.skipIf(lacks("tmux"))(
     expect(await terminal.waitFor("invalid_comment_state")).toContain("Reply: Too late");
     terminal.press("Escape");
     await terminal.waitFor("r reply");
+
+    renameSync(home.path("gust.json"), home.path("away.json"));
+    await terminal.waitFor("unreachable");
+    renameSync(home.path("away.json"), home.path("gust.json"));
+    await terminal.waitForGone("unreachable");
 
     terminal.press("f");
     await terminal.waitFor("Gust 1/1 open");

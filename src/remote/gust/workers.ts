@@ -59,7 +59,10 @@ export class Workers {
     if (this.#stopper) return;
     this.#stopper = new AbortController();
     const signal = AbortSignal.any([this.#stopper.signal, lifetime.signal]);
-    const run: Run = { agents: ports.agents, signal, answered: new Map(), queue: [], isWorking: false };
+    // A thread can end with a worker's post and still hold a reply that none has finished.
+    const unfinished = [...this.byThread].filter(([, { state }]) => state === "failed" || state === "stopped");
+    const answered = new Map(unfinished.map(([id]) => [id, -1]));
+    const run: Run = { agents: ports.agents, signal, answered, queue: [], isWorking: false };
     lifetime.ctx?.ui.setStatus("rig:gust", "gust");
     lifetime.background(() => this.#watch(run));
   }
@@ -127,8 +130,10 @@ export class Workers {
       const task = readPrompt("remote/gust-worker", { folder: this.#client.folder, thread: quoted(thread) });
       const { succeeded, text } = await agents.run({ name: worker.agent, task, model, signal });
       if (!succeeded) throw new Error(text);
-      worker.state = await this.#report(thread, text);
       note(worker, `Answered: ${text}`);
+      worker.state = await this.#report(thread, text).catch((error: unknown) => {
+        throw new Error(`its answer was not posted, but /agents has it. ${errorMessage(error)}`);
+      });
     } catch (error) {
       worker.state = signal.aborted ? "stopped" : "failed";
       note(worker, errorMessage(error));
