@@ -150,3 +150,16 @@ test("pruning drops old snapshots with their content, and keeps the rest", async
   await goTo(kept);
   expect(tree()).toEqual({ a: "644 kept" });
 });
+
+test("a working folder that its repository ignores is covered on its own", async () => {
+  const { root, store } = await project({ ".gitignore": "scratch/\n", "scratch/a": "a" }, "git init -q");
+  const inner = await Store.open(join(root, "scratch"), dirname(store.folder));
+  expect(inner.root).toBe(join(root, "scratch"));
+  expect((await Store.open(root, dirname(store.folder))).root).toBe(root);
+});
+
+test("a repository that ignores all but some files is still the root", async () => {
+  const { root, store } = await project({ ".gitignore": "*\n!a\n", a: "a", b: "b" }, "git init -q");
+  await store.exclusively(() => takeSnapshot(store, LIMITS));
+  expect([store.root, await store.git(["ls-files"])]).toEqual([root, "a\n"]);
+});

@@ -37,16 +37,17 @@ export class Store {
   readonly #config: string[];
   readonly #excludes: () => string;
 
-  /** The store for the repository around `cwd`, or else for `cwd` itself. `stores` holds one for each. */
+  /** The store for the repository that covers `cwd`, or else for `cwd` itself. `stores` holds one for each. */
   static async open(cwd: string, stores: string): Promise<Store> {
     const ask = async (...args: string[]): Promise<string[]> =>
       (await run("git", args, { cwd, timeoutMs: 10_000 })).stdout.split("\n").filter(Boolean);
-    const [[top, excludePath = ""], [globalExcludes]] = await Promise.all([
+    const [[top, excludePath = ""], [globalExcludes], ignored] = await Promise.all([
       ask("rev-parse", "--show-toplevel", "--git-path", "info/exclude"),
       ask("config", "--path", "core.excludesFile"),
+      ask("check-ignore", cwd),
     ]);
     const holdsHome = (folder: string): boolean => isWithin(folder, realpathSync(homedir()));
-    const inRepository = top !== undefined && !holdsHome(top);
+    const inRepository = top !== undefined && !holdsHome(top) && ignored.length === 0;
     const root = realpathSync(inRepository ? top : cwd);
     if (holdsHome(root)) throw new Error(`${root} is a whole home folder or more. Start Pi in a project`);
     mkdirSync(stores, { recursive: true, mode: 0o700 });
