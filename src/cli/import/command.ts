@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { features } from "../../index.ts";
 import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
@@ -50,11 +50,11 @@ function ownValues(path: string): Layer {
 
 /** Undefined when the file is not there. */
 function examine({ scope, file, translate }: Source, target: string, own: Layer): Outcome | undefined {
-  const path = join(dirname(target), file);
+  const path = resolve(dirname(target), file);
   try {
     const text = readUserFile(path);
     if (text === undefined) return undefined;
-    const { settings, leftOut } = translate(parseJsonObject(text));
+    const { settings, leftOut } = translate(parseJsonObject(/^\s*\[/.test(text) ? `{ "list": ${text}\n}` : text));
     const { changes, refusals } = mergeInto(own, settings, features);
     const lines = [
       `${path} → ${target}`,

@@ -106,3 +106,30 @@ test("a damaged file is named and the others come over; a damaged rig.json stops
   });
   expect(saved().agents).toEqual({ restricted: "*-mine" });
 });
+
+test("favourites, presets, focus, Zentui and the footer's names come over", async () => {
+  const { home } = await homeWith({
+    "space.dector-switch-thinking.json": { version: 1, favorites: ["Low", "high"] },
+    "model-presets.json": [{ provider: "openrouter", model: "a/b", thinkingLevel: "high" }, { model: "x/y" }],
+    "space.dector-focus-mode.json": { width: 120, bias: -25 },
+    "status-bar.json": { displayMode: "legacy", modelAliases: { "a/b": "b" } },
+    "rem-cyberdeck-zentui.json": { fixedEditor: { enabled: false } },
+    "pi-quota-status/config.json": { version: 1, refreshIntervalMs: 60000, warningThreshold: 30 },
+  });
+  expect((await home.cli(["import", "--yes"])).stdout).toContain("No counterpart: fixedEditor");
+  const { $schema: _schema, ...settings } = JSON.parse(home.read(join(home.agentDir, "rig.json")));
+  expect(settings).toEqual({
+    version: 1,
+    thinking: { favourites: ["low", "high"] },
+    presets: {
+      list: [
+        { model: "openrouter/a/b", effort: "high" },
+        { model: "x/y", effort: "off" },
+      ],
+    },
+    focus: { on: true, width: 120, bias: -25 },
+    footer: { aliases: { "a/b": "b" } },
+    look: { frame: true },
+    quota: { refreshSeconds: 60, warningPercent: 30 },
+  });
+});
