@@ -83,12 +83,13 @@ function translateMode(name: string, content: unknown, leftOut: string[]): Custo
   for (const [surface, verdicts] of Object.entries(sectionOf(`${at}.permission`, permission))) {
     const where = `${at}.permission.${surface}`;
     const patterns = typeof verdicts === "string" ? { "*": verdicts } : sectionOf(where, verdicts);
-    const entries = Object.entries(patterns);
-    // A catch-all overrides whatever stands before it.
-    for (const [pattern, typed] of entries.slice(Math.max(0, Object.keys(patterns).indexOf("*")))) {
+    const catchAll = Object.keys(patterns).indexOf("*");
+    for (const [index, [pattern, typed]] of Object.entries(patterns).entries()) {
       const verdict = (["allow", "ask", "deny"] as const).find((known) => known === String(typed).trim().toLowerCase());
       if (!verdict) throw new Error(`"${where}" must hold only allow, ask or deny, but has ${JSON.stringify(typed)}`);
-      if (!addVerdict(mode, surface, pattern, verdict)) leftOut.push(`${where} ${JSON.stringify(pattern)}`);
+      const isOverridden = verdict === "allow" && index < catchAll;
+      if (isOverridden || !addVerdict(mode, surface, pattern, verdict))
+        leftOut.push(`${where} ${JSON.stringify(pattern)}`);
     }
   }
   return mode;
