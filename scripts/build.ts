@@ -17,8 +17,7 @@ const common = {
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
     (name) => !neededAtStartUp.includes(name),
   ),
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   write: false,
 } satisfies BuildOptions;
 
@@ -57,6 +56,11 @@ for (const file of (await Promise.all([inPi, workers, phonePage])).flatMap((resu
   // Renamed into place, because another Pi may be starting from this folder.
   const draft = `${file.path}.${process.pid}`;
   mkdirSync(dirname(file.path), { recursive: true });
-  writeFileSync(draft, file.contents);
+  writeFileSync(draft, asciiOnly(file.text));
   renameSync(draft, file.path);
+}
+
+/** esbuild leaves regular expressions unescaped, and one wide character doubles the time that Node takes to load a file. */
+function asciiOnly(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

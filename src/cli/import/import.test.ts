@@ -62,7 +62,9 @@ test("imported modes decide as they did", async () => {
       modes: { build: { label: "Mine", permission, sandbox: { denyRead: ["private"], allowWrite: [".", "/tmp"] } } },
     },
   });
-  expect((await home.cli(["import", "-y"])).stdout).toContain('modes.build.label, modes.build.permission.skill "*"');
+  expect((await home.cli(["import", "-y"])).stdout).toContain(
+    'modes.build.label, modes.build.permission.bash "touch *", modes.build.permission.skill "*"',
+  );
   expect(saved().guard).toMatchObject({ mode: "my-build", cycle: ["reader", "my-build", "yolo+"] });
   expect(await decisions("make all", "make clean", "touch a", "cat private/a")).toEqual([
     "allow",
