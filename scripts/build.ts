@@ -56,7 +56,7 @@ for (const file of (await Promise.all([inPi, workers, phonePage])).flatMap((resu
   // Renamed into place, because another Pi may be starting from this folder.
   const draft = `${file.path}.${process.pid}`;
   mkdirSync(dirname(file.path), { recursive: true });
-  writeFileSync(draft, asciiOnly(file.text));
+  writeFileSync(draft, file.path.endsWith(".cjs") ? asciiOnly(file.text) : file.contents);
   renameSync(draft, file.path);
 }
 
