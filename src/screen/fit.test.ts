@@ -18,6 +18,11 @@ test.each([
   expect(fitRow([low, mid], [high], width)).toBe(expected);
 });
 
+test("the room that a wide segment cannot use goes to a lower one", () => {
+  const [diff, branch, mode] = ["+5", "a-long-branch", "build"].map((text, priority) => ({ forms: [text], priority }));
+  expect(fitRow([branch, diff], [mode], 12)).toBe("+5     build");
+});
+
 test("a row never overflows", () => {
   const text = fc.string({ unit: fc.constantFrom("a", "한", "🌹", "é"), minLength: 1, maxLength: 30 });
   const side = fc.array(fc.record({ forms: fc.array(text, { maxLength: 3 }), priority: fc.nat(5) }), { maxLength: 5 });

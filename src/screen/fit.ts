@@ -8,17 +8,16 @@ export interface Segment {
 
 /**
  * The text of each segment, or "" for a dropped one, so that all fit in `width` with `spacing` between them.
- * Segments drop only when even the shortest forms are too wide, and spare room goes to the highest first.
+ * From the highest down, a segment stays if its shortest form still fits; spare room goes to the highest first.
  */
 export function fit(segments: readonly Segment[], width: number, spacing: number): string[] {
   const chosen = new Map(segments.map((segment) => [segment, segment.forms.at(-1) ?? ""]));
   const ranked = segments.filter(({ forms }) => forms.length > 0).sort((a, b) => b.priority - a.priority);
   const widthOf = (segment: Segment): number => visibleWidth(chosen.get(segment) ?? "");
-  let spare = ranked.reduce((room, segment) => room - widthOf(segment) - spacing, width + spacing);
-  for (const segment of ranked.slice(1).reverse()) {
-    if (spare >= 0) break;
-    spare += widthOf(segment) + spacing;
-    chosen.delete(segment);
+  let spare = width + spacing;
+  for (const segment of ranked) {
+    if (segment === ranked[0] || widthOf(segment) + spacing <= spare) spare -= widthOf(segment) + spacing;
+    else chosen.delete(segment);
   }
   for (const segment of ranked.filter((kept) => chosen.has(kept))) {
     const room = spare + widthOf(segment);

@@ -1,8 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Kit } from "../kit/kit.ts";
-import { say } from "../kit/say.ts";
-import { showMenu } from "./menu.ts";
+import { showMenu } from "../kit/menu.ts";
+import { saveSettings } from "./save.ts";
 
 type Value = string | number | boolean;
 
@@ -13,6 +12,8 @@ export interface Option {
   about: string;
   value: Value;
   values: readonly Value[];
+  /** Follows a number. */
+  unit?: string;
 }
 
 /** Lets the user step through each option's values, and saves the changed ones when the menu closes. */
@@ -23,7 +24,7 @@ export async function editOptions(
   title: string,
   options: Option[],
 ): Promise<void> {
-  const drafts = options.map((option) => ({ ...option }));
+  const drafts = options.map((option) => ({ ...option, values: stops(option) }));
   const stepBy = (step: number) => (draft: Option) => {
     draft.value = draft.values.at((draft.values.indexOf(draft.value) + step) % draft.values.length) ?? draft.value;
   };
@@ -31,8 +32,8 @@ export async function editOptions(
   await showMenu<Option, never>(ctx, {
     title: `${title} · closing saves`,
     items: () => drafts,
-    cells: ({ label, value }, theme) => [label, theme.fg("accent", written(value))],
-    detail: ({ about }, width, _room, theme) => ["", ...wrapTextWithAnsi(theme.fg("muted", about), width)],
+    cells: ({ label, value, unit = "" }, theme) => [label, theme.fg("accent", written(value) + unit)],
+    about: ({ about }) => about,
     actions: [
       { keys: ["right", "l", "enter", "space"], hint: "←→ change", run: stepBy(1) },
       { keys: ["left", "h"], run: stepBy(-1) },
@@ -42,16 +43,7 @@ export async function editOptions(
   await saveSettings(kit, ctx, feature, Object.fromEntries(changed.map(({ key, value }) => [key, value])));
 }
 
-/** Saves in the user's file, and says so where the project's file wins. */
-export async function saveSettings(
-  { settings }: Kit,
-  ctx: ExtensionContext,
-  feature: string,
-  values: Record<string, unknown>,
-): Promise<void> {
-  for (const [key, value] of Object.entries(values)) {
-    await settings.save([feature, key], value);
-    if (settings.fromProject[feature]?.[key] === undefined) continue;
-    say(ctx, `Saved, but ${settings.path("project")} overrides "${feature}.${key}" here.`, "warning");
-  }
+/** A number from the settings file takes its place among the offered ones, so that a step back returns to it. */
+function stops({ value, values }: Option): readonly Value[] {
+  return values.includes(value) ? values : [...values, value].sort((a, b) => Number(a) - Number(b));
 }

@@ -62,6 +62,7 @@ terminalTest.each(MODES)("nothing overflows at 20, 40, 80 and 200 columns in %s 
   await terminal.waitFor("Finished.");
 
   const dialogs = {
+    rig: "pi-rig ·",
     "rig actions": "Actions",
     "rig look": "Choose a look",
     zentui: "Look ·",
@@ -81,4 +82,24 @@ terminalTest.each(MODES)("nothing overflows at 20, 40, 80 and 200 columns in %s 
   }
   expect(home.read("../overflows")).toBe("");
   expect(terminal.tmux("display-message", "-p", "#{pane_dead}")).toBe("0\n");
+});
+
+terminalTest.each(MODES)("a long menu fits a small screen, with whole hints, in %s mode (tmux)", async (tuiMode) => {
+  const terminal = await Terminal.start(await makeHome({ piSettings: { tuiMode } }), { columns: 40, rows: 18 });
+  const menus = {
+    rig: /pi-rig ·.*fetch +on +~\d+ tokens\n/s,
+    "rig actions": /Actions.*\/effort +off +ctrl\+alt\+t\n/s,
+  };
+  for (const [command, top] of Object.entries(menus)) {
+    await terminal.submit(`/${command}`);
+    const screen = await terminal.waitFor("esc close");
+    expect(screen).toMatch(top);
+    expect(screen).not.toMatch(/…|·\n/);
+    terminal.press("Escape");
+    await terminal.waitForGone("esc close");
+  }
+  await terminal.submit("/zentui");
+  await terminal.waitFor("Editor frame");
+  terminal.resize(20, 24);
+  await terminal.waitFor(/→ Editor f… +off\n/);
 });

@@ -1,4 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { alignColumns } from "../../kit/columns.ts";
 import { splitWord } from "../../kit/commands.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
@@ -11,7 +12,7 @@ export async function runRigCommand(kit: Kit, args: string, ctx: ExtensionComman
   if (word === "on" || word === "off") {
     const row = rows.find(({ id }) => id.toLowerCase() === name.toLowerCase());
     if (!row) throw new Error(`Name a feature: /rig ${word} ${rows.map(({ id }) => id).join(" | ")}.`);
-    return applyChanges(kit, ctx, new Map([[row.id, word === "on"]]));
+    return reload(ctx, await save(kit, ctx, new Map([[row.id, word === "on"]])));
   }
   if (word !== "" && word !== "list") {
     const others = actions(kit).map(({ name }) => splitWord(name)[1]);
@@ -19,8 +20,13 @@ export async function runRigCommand(kit: Kit, args: string, ctx: ExtensionComman
   }
   if (word === "list" || ctx.mode !== "tui") return say(ctx, asTable(rows));
   const { changes, action } = await showScreen(ctx, rows, actions(kit));
-  if (action) await action.run("", ctx);
-  if (changes.size > 0) await applyChanges(kit, ctx, changes);
+  // The action may fail, or reload and so end this session.
+  const saved = await save(kit, ctx, changes);
+  try {
+    await action?.run("", ctx);
+  } finally {
+    if (saved && !kit.lifetime.signal.aborted) await reload(ctx, saved);
+  }
 }
 
 /** What other features have added under `/rig`. */
@@ -29,19 +35,20 @@ function actions(kit: Kit): ReturnType<Kit["commands"]["list"]> {
 }
 
 function asTable(rows: FeatureRow[]): string {
-  const width = Math.max(...rows.map(({ id }) => id.length));
-  const line = ({ id, enabled, cost, summary }: FeatureRow): string =>
-    `${id.padEnd(width)}  ${enabled ? "on " : "off"}  ${cost.padEnd(17)}  ${summary}`;
-  return [...rows.map(line), "Switch one with /rig on <feature> or /rig off <feature>."].join("\n");
+  const lines = alignColumns(rows.map(({ id, enabled, cost, summary }) => [id, enabled ? "on" : "off", cost, summary]));
+  return [...lines, "Tokens are per request. Switch one with /rig on <feature> or /rig off <feature>."].join("\n");
 }
 
-async function applyChanges(kit: Kit, ctx: ExtensionCommandContext, changes: Map<string, boolean>): Promise<void> {
-  const { settings } = kit;
+/** Returns the changes in words. */
+async function save({ settings }: Kit, ctx: ExtensionCommandContext, changes: Map<string, boolean>): Promise<string> {
   for (const [id, enabled] of changes) {
     await settings.save([id, "enabled"], enabled);
     if (settings.isEnabled(id) !== enabled) say(ctx, `${settings.path("project")} overrides "${id}" here.`, "warning");
   }
-  const saved = [...changes].map(([id, enabled]) => `${id} ${enabled ? "on" : "off"}`).join(", ");
+  return [...changes].map(([id, enabled]) => `${id} ${enabled ? "on" : "off"}`).join(", ");
+}
+
+async function reload(ctx: ExtensionCommandContext, saved: string): Promise<void> {
   if (!ctx.isIdle()) return say(ctx, `Saved: ${saved}. Run /reload when the agent is idle.`);
   say(ctx, `Saved: ${saved}.`);
   await ctx.reload();

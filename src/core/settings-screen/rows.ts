@@ -5,7 +5,7 @@ export interface FeatureRow {
   id: string;
   summary: string;
   enabled: boolean;
-  /** What it adds to every request, in words; empty while it is off. */
+  /** What it adds to every request, in words; empty if that is nothing. */
   cost: string;
 }
 
@@ -20,7 +20,7 @@ export function featureRows(kit: Kit, ctx: ExtensionCommandContext): FeatureRow[
   return listed.map(({ id, summary }) => {
     const enabled = settings.isEnabled(id);
     const tokens = Math.round(standingChars(kit, id, ctx) / CHARS_PER_TOKEN);
-    const size = tokens < 0 ? `saves ~${-tokens} tokens` : `${tokens > 0 ? "~" : ""}${tokens} tokens`;
+    const size = tokens < 0 ? `saves ~${-tokens} tokens` : tokens > 0 ? `~${tokens} tokens` : "";
     const setByProject = settings.fromProject[id]?.enabled === undefined ? "" : " (set by the project's rig.json)";
     return {
       id,

@@ -1,6 +1,6 @@
-import { DynamicBorder, type ExtensionCommandContext, getSettingsListTheme } from "@earendil-works/pi-coding-agent";
-import { Container, type SettingItem, SettingsList, Text } from "@earendil-works/pi-tui";
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { OwnedCommand } from "../../kit/commands.ts";
+import { showMenu } from "../../kit/menu.ts";
 import type { FeatureRow } from "./rows.ts";
 
 export interface ScreenOutcome {
@@ -10,43 +10,55 @@ export interface ScreenOutcome {
   action?: OwnedCommand;
 }
 
-/** Rows taken by the frame, search box, description, hint and Pi's footer. */
-const CHROME_ROWS = 15;
+type Item = FeatureRow | OwnedCommand;
 
-export function showScreen(
+const labelOf = (item: Item): string => ("id" in item ? item.id : `/${item.name}`);
+const aboutOf = (item: Item): string => ("id" in item ? item.summary : item.description);
+
+export async function showScreen(
   ctx: ExtensionCommandContext,
   rows: FeatureRow[],
   actions: OwnedCommand[],
 ): Promise<ScreenOutcome> {
   const changes = new Map<string, boolean>();
-  const asItem = ({ name, description, state }: OwnedCommand): SettingItem => {
-    const value = state?.(ctx) ?? "run";
-    return { id: name, label: `/${name}`, description, currentValue: value, values: [value] };
-  };
-  const items: SettingItem[] = [
-    // One that has a state, such as the look, is a setting and leads the list.
-    ...actions.filter(({ state }) => state).map(asItem),
-    ...rows.map(({ id, summary, enabled, cost }) => {
-      const on = `on   ${cost}`.trim();
-      return { id, label: id, description: summary, currentValue: enabled ? on : "off", values: [on, "off"] };
-    }),
-    ...actions.filter(({ state }) => !state).map(asItem),
-  ];
-  return ctx.ui.custom<ScreenOutcome>((tui, theme, _keys, done) => {
-    const onChange = (id: string, value: string): void => {
-      const row = rows.find((candidate) => candidate.id === id);
-      if (!row) done({ changes, action: actions.find(({ name }) => name === id) });
-      else if (row.enabled === (value !== "off")) changes.delete(id);
-      else changes.set(id, value !== "off");
-    };
-    const height = Math.max(4, tui.terminal.rows - CHROME_ROWS);
-    const list = new SettingsList(items, height, getSettingsListTheme(), onChange, () => done({ changes }), {
-      enableSearch: true,
-    });
-    const border = new DynamicBorder((text) => theme.fg("border", text));
-    const title = `${theme.bold("pi-rig")} ${theme.fg("muted", "· tokens are per request · closing saves your changes")}`;
-    const screen = new Container();
-    for (const part of [border, new Text(title, 1, 0), list, border]) screen.addChild(part);
-    return Object.assign(screen, { handleInput: (data: string) => list.handleInput(data) });
+  // One that has a state, such as the look, is a setting and leads the list.
+  const items = [...actions.filter(({ state }) => state), ...rows, ...actions.filter(({ state }) => !state)];
+  const action = await showMenu<Item, OwnedCommand>(ctx, {
+    title: "pi-rig · closing saves",
+    searchable: true,
+    items: (query) => search(items, query),
+    cells(item, theme) {
+      const about = theme.fg("muted", aboutOf(item));
+      if (!("id" in item)) return [labelOf(item), theme.fg("accent", item.state?.(ctx) ?? ""), about];
+      const isOn = changes.get(item.id) ?? item.enabled;
+      const state = isOn ? `${theme.fg("success", "on")}  ${theme.fg("dim", item.cost)}` : theme.fg("dim", "off");
+      return [item.id, state, about];
+    },
+    about: (item) =>
+      aboutOf(item) + ("id" in item && item.cost.endsWith("tokens") ? ` (${item.cost} in each request)` : ""),
+    actions: [
+      {
+        keys: ["enter"],
+        hint: "type to search · enter switch or run",
+        run(item, { close }) {
+          if (!("id" in item)) close(item);
+          else if (!changes.delete(item.id)) changes.set(item.id, !item.enabled);
+        },
+      },
+    ],
   });
+  return { changes, action };
+}
+
+/** Names that start with the query, then rows that hold every word of it. */
+function search(items: Item[], typed: string): Item[] {
+  const query = typed.trim().toLowerCase();
+  const holds = (text: string): boolean => query.split(/\s+/).every((word) => text.toLowerCase().includes(word));
+  return [
+    ...new Set([
+      ...items.filter((item) => labelOf(item).toLowerCase().startsWith(query)),
+      ...items.filter((item) => holds(labelOf(item))),
+      ...items.filter((item) => holds(`${labelOf(item)} ${aboutOf(item)}`)),
+    ]),
+  ];
 }

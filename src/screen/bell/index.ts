@@ -52,7 +52,7 @@ export const bell = defineFeature({
           ["off", true],
           ["toggle", !settings.muted],
         ]).get(word);
-        if (muted !== undefined) await (await import("../options-menu.ts")).saveSettings(kit, ctx, "bell", { muted });
+        if (muted !== undefined) await (await import("../save.ts")).saveSettings(kit, ctx, "bell", { muted });
         else if (word !== "status") throw new Error("Use /bell on | off | toggle | status | test.");
         say(ctx, `The bell is ${state()}.`);
       },

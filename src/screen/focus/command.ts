@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
-import { saveSettings } from "../options-menu.ts";
+import { saveSettings } from "../save.ts";
 import { BIAS, type Column, WIDTH } from "./column.ts";
 import { configure } from "./dialog.ts";
 import type { Focus } from "./focus.ts";
@@ -15,24 +15,27 @@ export async function runFocus(kit: Kit, focus: Focus, args: string, ctx: Extens
   const line = words.filter((word) => !SESSION_FLAGS.has(word)).join(" ");
   const isSaved = !words.some((word) => SESSION_FLAGS.has(word));
   if (line === "status" || line === "bias") return say(ctx, `${describe(focus.column)}.`);
-  const chosen = line === "config" ? await configure(focus, ctx) : { column: changed(focus.column, line), isSaved };
+  const chosen = line === "config" ? await configure(focus, ctx) : { change: asked(focus.column, line), isSaved };
   if (!chosen) return;
-  focus.show(chosen.column);
+  focus.show({ ...focus.column, ...chosen.change });
   const saves = isSaved && chosen.isSaved;
-  if (saves) await saveSettings(kit, ctx, "focus", { ...chosen.column });
-  say(ctx, `${describe(chosen.column)}${saves ? "" : ", for this session"}.`);
+  if (saves) await saveSettings(kit, ctx, "focus", chosen.change);
+  const isUnseen = focus.column.on && focus.column.width >= process.stdout.columns;
+  const note = isUnseen ? " It shows once the terminal is wider than that." : "";
+  say(ctx, `${describe(focus.column)}${saves ? "" : ", for this session"}.${note}`);
 }
 
-function changed(column: Column, line: string): Column {
-  if (line === "") return { ...column, on: !column.on };
-  if (line === "on" || line === "off") return { ...column, on: line === "on" };
+/** Only what the line names, so that saving it leaves out what was set for the session. */
+function asked({ on }: Column, line: string): Partial<Column> {
+  if (line === "") return { on: !on };
+  if (line === "on" || line === "off") return { on: line === "on" };
   const [, onlyBias] = /^bias (\S+)$/.exec(line) ?? [];
   const [, width, bias = onlyBias] = /^(?:on |set |(?=\d))([^\s/]+)(?: ?\/ ?(\S+))?$/.exec(line) ?? [];
   if (width === undefined && bias === undefined) throw new Error(USAGE);
   return {
     on: true,
-    width: width === undefined ? column.width : wholeNumber("width", width, WIDTH),
-    bias: bias === undefined ? column.bias : wholeNumber("bias", bias, BIAS),
+    ...(width && { width: wholeNumber("width", width, WIDTH) }),
+    ...(bias && { bias: wholeNumber("bias", bias, BIAS) }),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Menu, showMenu } from "../menu.ts";
+import { type Menu, showMenu } from "../../kit/menu.ts";
 import { BIAS, type Column, DEFAULT_COLUMN, WIDTH } from "./column.ts";
 import type { Focus } from "./focus.ts";
 
@@ -11,17 +11,25 @@ const LABELS = { on: "Focus", width: "Width", bias: "Bias", save: "Apply", sessi
 
 type Row = keyof typeof LABELS;
 
+const ABOUT: Record<Row, string> = {
+  on: "Off, Pi takes the terminal's whole width.",
+  width: `In cells. Presets: ${NUMBERS.width.presets.join(", ")}.`,
+  bias: `From flush left to flush right. Presets: ${NUMBERS.bias.presets.join(", ")}.`,
+  save: "Keeps the column for later sessions too.",
+  session: "Leaves your settings as they are.",
+};
+
 /** Shows each change at once. Undefined, with the column as it was, if the user discards them. */
 export async function configure(
   focus: Focus,
   ctx: ExtensionContext,
-): Promise<{ column: Column; isSaved: boolean } | undefined> {
+): Promise<{ change: Partial<Column>; isSaved: boolean } | undefined> {
   const original = focus.column;
   focus.show({ ...original, on: true });
   const opened = JSON.stringify(focus.column);
   for (;;) {
     const row = await showMenu(ctx, menuFor(focus));
-    if (row) return { column: focus.column, isSaved: row === "save" };
+    if (row) return { change: focus.column, isSaved: row === "save" };
     const isChanged = JSON.stringify(focus.column) !== opened;
     if (isChanged && !(await ctx.ui.confirm("Discard these changes?", "The column goes back to how it was."))) continue;
     focus.show(original);
@@ -48,9 +56,9 @@ function menuFor(focus: Focus): Menu<Row, Row> {
     cells(row, theme) {
       const { on, width, bias } = focus.column;
       const value = { on: on ? "on" : "off", width, bias, save: "", session: "" }[row];
-      const presets = row === "width" || row === "bias" ? NUMBERS[row].presets.join(" ") : "";
-      return [LABELS[row], theme.fg("accent", `${value}`), theme.fg("dim", presets)];
+      return [LABELS[row], theme.fg("accent", `${value}`)];
     },
+    about: (row) => ABOUT[row],
     actions: [
       { keys: ["left", "h"], hint: "←→ step", run: step(-1, "coarse") },
       { keys: ["right", "l"], run: step(1, "coarse") },

@@ -44,7 +44,9 @@ terminalTest.each(MODES)(
     await terminal.waitFor(column(120, 80));
     await terminal.submit("/focus bias 150");
     await terminal.waitFor("from -100 to 100");
-    expect(saved(home).focus).toEqual({ on: true, width: 100, bias: 0 });
+    await terminal.submit("/focus on");
+    await terminal.waitFor("80 columns, bias 100.");
+    expect(saved(home).focus).toEqual({ on: true });
     await terminal.submit("/new");
     await terminal.waitFor(column(50, 100));
     await terminal.submit("/rig off focus");
@@ -80,6 +82,10 @@ terminalTest("/focus config previews, asks before discarding, and applies (tmux)
   await terminal.waitFor(column(0, 200));
   expect(saved(home)).toEqual({});
 
+  await terminal.submit("/focus 200 -s");
+  await terminal.waitFor("It shows once the terminal is wider");
+  await terminal.submit("/focus 100 -s");
+  await terminal.waitFor(column(50, 100));
   await terminal.submit("/focus config");
   await terminal.waitFor("Reading column");
   terminal.press("h", "h", "j", "l", "r", "j", "Enter");

@@ -3,7 +3,7 @@ import type { TUI } from "@earendil-works/pi-tui";
 import type { Kit } from "../../kit/kit.ts";
 import { fitRow, type Segment } from "../fit.ts";
 import { throttled, watchWorkTree } from "../git/watch.ts";
-import { sharedIn } from "../session.ts";
+import { sharedIn } from "../shared.ts";
 import { type Facts, SEGMENTS } from "./segments.ts";
 import { type FooterSettings, PRIORITIES, type SegmentId } from "./settings.ts";
 import { usageReader } from "./usage.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
+import { showMenu } from "../../kit/menu.ts";
 import { say } from "../../kit/say.ts";
-import { showMenu } from "../menu.ts";
-import { saveSettings } from "../options-menu.ts";
+import { saveSettings } from "../save.ts";
 import { type Animation, animate } from "./animations.ts";
 import type { Dresser } from "./dresser.ts";
 import { framer } from "./frame.ts";
@@ -11,6 +11,7 @@ import type { Header, Indicator } from "./settings.ts";
 
 interface Look {
   name: string;
+  about: string;
   theme: string;
   header: Header;
   frame: boolean;
@@ -18,11 +19,46 @@ interface Look {
 }
 
 const LOOKS: Look[] = [
-  { name: "pi", theme: "system", header: "pi", frame: false, indicator: "pi" },
-  { name: "rose", theme: "rose-cyberdeck", header: "rose", frame: true, indicator: "rain" },
-  { name: "rose-light", theme: "rose-light", header: "rose", frame: true, indicator: "shimmer" },
-  { name: "synthwave", theme: "dark-purple", header: "synthwave", frame: true, indicator: "bar" },
-  { name: "sword", theme: "night-dark", header: "sword", frame: false, indicator: "shimmer" },
+  {
+    name: "pi",
+    about: "Pi's own, in the terminal's colours",
+    theme: "system",
+    header: "pi",
+    frame: false,
+    indicator: "pi",
+  },
+  {
+    name: "rose",
+    about: "A rose, an editor frame and code rain",
+    theme: "rose-cyberdeck",
+    header: "rose",
+    frame: true,
+    indicator: "rain",
+  },
+  {
+    name: "rose-light",
+    about: "For a light terminal: a rose and a frame",
+    theme: "rose-light",
+    header: "rose",
+    frame: true,
+    indicator: "shimmer",
+  },
+  {
+    name: "synthwave",
+    about: "A sunset, a frame and a bouncing bar",
+    theme: "dark-purple",
+    header: "synthwave",
+    frame: true,
+    indicator: "bar",
+  },
+  {
+    name: "sword",
+    about: "A sword on near black",
+    theme: "night-dark",
+    header: "sword",
+    frame: false,
+    indicator: "shimmer",
+  },
 ];
 const PREVIEW_FPS = 12;
 const SAMPLE_ROWS = 14;
@@ -68,25 +104,20 @@ async function preview(dresser: Dresser, ctx: ExtensionContext): Promise<Look | 
     const label = animation?.label(seconds) ?? theme.fg("thinkingMedium", "⠋ Working");
     const top = truncateToWidth(`${border(2)} ${label} ${border(width - visibleWidth(label) - 4)}`, width, "");
     const editor = [top, theme.fg("muted", "Your next message"), border(width)];
-    const below = [...(animation?.rows?.(width, seconds) ?? []), ...(look.frame ? frame(editor, width).lines : editor)];
-    const lines = [...dresser.drawHeader(look.header, width, theme), ...below];
+    const framed = look.frame ? frame(editor, width).lines : editor;
+    const picture = dresser.drawHeader(look.header, width, theme);
+    const header = picture.length + framed.length <= room ? picture : [];
+    // On a short screen the animation gives up rows first.
+    const moving = animation?.rows?.(width, seconds).slice(0, Math.max(0, room - header.length - framed.length)) ?? [];
+    const fitting = [...header, ...moving, ...framed];
     // The same height for every look keeps the list still.
-    const fitting = lines.length <= room ? lines : below;
     return [...Array<string>(Math.max(0, Math.min(room, SAMPLE_ROWS) - fitting.length)).fill(""), ...fitting];
   };
   const chosen = await showMenu<Look, Look>(ctx, {
     title: "Choose a look",
     start,
     items: () => LOOKS,
-    cells: (look, theme) => [
-      look.name,
-      ...[
-        `${look.theme} theme`,
-        `${look.header} header`,
-        look.frame ? "frame" : "",
-        look.indicator === "pi" ? "spinner" : look.indicator,
-      ].map((cell) => theme.fg("muted", cell)),
-    ],
+    cells: ({ name, about }, theme) => [name, theme.fg("muted", about)],
     detail: sample,
     onOpen(tui) {
       stop = dresser.kit.lifetime.every(1000 / PREVIEW_FPS, () => tui.requestRender());

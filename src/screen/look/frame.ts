@@ -12,7 +12,7 @@ import { fit, type Segment } from "../fit.ts";
 import type { FooterSettings } from "../footer/settings.ts";
 import { usageReader } from "../footer/usage.ts";
 import { modeForms, modelForms } from "../labels.ts";
-import { sharedIn } from "../session.ts";
+import { sharedIn } from "../shared.ts";
 
 /** The run of border at a line's end, before a corner if it has one. */
 const FREE_BORDER = /(─+)([╮╯┐┘]?)$/;

@@ -49,9 +49,8 @@ const SWORD_PIXELS = [
 const ART: Record<Exclude<Header, "pi">, (theme: Theme) => string[]> = {
   rose(theme) {
     const [petal, page] = [rose("rose", theme.appearance), rose("page", "dark")];
-    const [s, c, b] = (["soft", "cyan", "blue"] as const).map((name) => rose(name, theme.appearance));
-    const soft = theme.appearance === "light" ? rose("soft", "dark") : s;
-    return halfBlocks(ROSE_PIXELS, { r: petal, d: along([petal, page], 0.3), s: soft, c, b }, theme);
+    const [c, b] = [rose("cyan", theme.appearance), rose("blue", theme.appearance)];
+    return halfBlocks(ROSE_PIXELS, { r: petal, d: along([petal, page], 0.3), s: rose("soft", "dark"), c, b }, theme);
   },
   synthwave(theme) {
     const colours = Object.entries(SUNSET[theme.appearance]).map(([letter, hex]) => [letter, parseColor(hex)]);

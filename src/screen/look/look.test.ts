@@ -41,6 +41,16 @@ terminalTest("a look is previewed without being saved, then applied whole and ke
   await terminal.waitFor('There is no look "neon"');
 });
 
+terminalTest("at 80 by 24, the preview still shows each header (tmux)", async () => {
+  const terminal = await Terminal.start(await makeHome(), { columns: 80, rows: 24 });
+  await terminal.submit("/rig look");
+  await terminal.waitFor("Choose a look");
+  for (const name of ["rose", "rose-light", "synthwave", "sword"]) {
+    terminal.press("Down");
+    expect(await terminal.waitFor(`→ ${name} `)).toMatch(/Choose a look.*ctrl\+, actions.*Your next message/s);
+  }
+});
+
 const OTHER_EDITOR = `import { CustomEditor } from "@earendil-works/pi-coding-agent";
 class Shouting extends CustomEditor {
   handleInput(data) { super.handleInput(data.length === 1 ? data.toUpperCase() : data); }
@@ -99,6 +109,19 @@ terminalTest("the rain falls only while the agent works and nothing is asked (tm
   await terminal.waitFor(RAINING);
   second.resolve("Finished.");
   await terminal.waitFor(/Finished\.\s+─+\n/);
+});
+
+terminalTest("the rain ends with its session (tmux)", async () => {
+  const home = await makeHome({ settings: { look: { indicator: "rain", frame: true } } });
+  const terminal = await Terminal.start(home, { ready: "build ──" });
+  home.model.script(() => new Promise(() => {}), "Finished.");
+  await terminal.submit("Go");
+  await until(() => home.model.requests.length === 1);
+  await terminal.waitFor("◆ Working");
+  await terminal.submit("/new");
+  await terminal.waitFor("New session");
+  await terminal.submit("Again");
+  expect(await terminal.waitFor(/Finished\.\s+─+ scripted ──\n/)).not.toMatch(/Error|Working/);
 });
 
 terminalTest("/rose-matrix tunes the rain, over the old settings file (tmux)", async () => {

@@ -2,7 +2,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { splitWord } from "../../kit/commands.ts";
 import { say } from "../../kit/say.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
-import { editOptions, saveSettings } from "../options-menu.ts";
+import { editOptions } from "../options-menu.ts";
+import { saveSettings } from "../save.ts";
 import type { Dresser } from "./dresser.ts";
 import { asTyped, RAIN_SETTINGS, rainOptions } from "./rain-options.ts";
 import { APPEARANCES, HEADERS, INDICATORS, lookSchema } from "./settings.ts";
@@ -36,7 +37,14 @@ export async function editLook(dresser: Dresser, ctx: ExtensionContext): Promise
       value: settings.indicator,
       values: INDICATORS,
     },
-    { key: "rainFps", label: "Rain speed", about: "Frames a second.", value: rain.fps, values: [8, 10, 12, 15, 18] },
+    {
+      key: "rainFps",
+      label: "Rain speed",
+      about: "Frames a second.",
+      unit: " fps",
+      value: rain.fps,
+      values: [8, 10, 12, 15, 18],
+    },
     {
       key: "rainDensity",
       label: "Rain density",

@@ -12,7 +12,13 @@ terminalTest("the palette shows states and keys, searches, and runs an action wi
   await terminal.waitFor(/\/net +ask-untrusted/);
   terminal.type("perm");
   await terminal.waitFor(/→ \/perm +build.*\/perm cycle +alt\+g/s);
-  terminal.type(" read");
+  terminal.press("Down", "Left", "End", "Tab");
+  await terminal.waitFor(/\n\/perm \S+ my draft\n/);
+  terminal.press("C-u");
+  terminal.type("my draft");
+  pressCtrl(terminal, ",");
+  await terminal.waitFor("Actions");
+  terminal.type("perm read");
   await terminal.waitFor("→ /perm reader");
   terminal.press("Enter");
   await terminal.waitFor(/\nmy draft\n.*reader\n/s);
@@ -68,6 +74,16 @@ terminalTest("presets are added, reordered, cycled past a missing model, and del
   terminal.press("j", "d", "k", "a");
   await terminal.waitFor("Children run on: scripted/scripted:high");
   expect(saved(home).presets.list).toEqual([low, high]);
+});
+
+test("the cycle gets past two presets that Pi lowers to the same effort", async () => {
+  const list = ["high", "low", "max", "off"].map((effort) => ({ model: "scripted/scripted", effort }));
+  const { pi } = await startPi({ model, settings: { presets: { list } } });
+  const efforts = [];
+  for (const word of ["next", "next", "next", "next", "previous", "previous"]) {
+    efforts.push((await pi.command(`/presets ${word}`)).split(" ").at(-1));
+  }
+  expect(efforts).toEqual(["high", "low", "off", "high", "off", "low"]);
 });
 
 terminalTest("thinking favourites are marked in the picker and cycled in level order (tmux)", async () => {

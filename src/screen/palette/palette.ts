@@ -2,9 +2,9 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
 import { alignColumns } from "../../kit/columns.ts";
 import type { Kit } from "../../kit/kit.ts";
+import { showMenu } from "../../kit/menu.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
-import { showMenu } from "../menu.ts";
 import { type Preset, presetName } from "../presets/preset.ts";
 
 interface Action {
@@ -34,10 +34,12 @@ export async function showPalette(kit: Kit, words: string, ctx: ExtensionContext
     items: (query) => search(actions, query),
     cells: ({ line, state, key, description }, theme) => [
       `/${line}`,
-      [state && theme.fg("success", state), key && theme.fg("accent", key)].filter(Boolean).join("  "),
+      [state && theme.fg(/\boff$/.test(state) ? "dim" : "success", state), key && theme.fg("accent", key)]
+        .filter(Boolean)
+        .join("  "),
       theme.fg("muted", description),
     ],
-    detail: ({ description }) => ["", description],
+    about: ({ description }) => description,
     actions: [
       { keys: ["enter"], hint: "type to search · enter run", run: ({ line }, { close }) => close({ line }) },
       { keys: ["tab"], hint: "tab add arguments", run: ({ line }, { close }) => close({ line, isEdited: true }) },

@@ -4,8 +4,8 @@ import type { Kit } from "../../kit/kit.ts";
 import { pick } from "../../kit/pick.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
-import { type MenuControls, showMenu } from "../menu.ts";
-import { saveSettings } from "../options-menu.ts";
+import { saveSettings } from "../save.ts";
+import { type Note, showList } from "./list.ts";
 import { type Preset, presetName } from "./preset.ts";
 
 interface Host {
@@ -13,9 +13,6 @@ interface Host {
   kit: Kit;
   ctx: ExtensionContext;
 }
-
-type Row = Preset | "new";
-type Choice = { row: Row; forAgents?: boolean };
 
 const NONE_YET = "There are no presets yet. /presets add saves the current model and effort.";
 const idOf = ({ provider, id }: Model<Api>): string => `${provider}/${id}`;
@@ -33,7 +30,7 @@ export async function runPresets(host: Host, list: Preset[], args: string): Prom
     return void (await add(host, list, { model: idOf(ctx.model), effort: host.pi.getThinkingLevel() }));
   }
   if (list.length === 0) throw new Error(NONE_YET);
-  if (word === "next" || word === "previous") return cycle(host, word === "next" ? list : list.toReversed());
+  if (word === "next" || word === "previous") return cycle(host, list, word === "next" ? 1 : -1);
   const numbered = list[Number(word) - 1];
   if (!numbered) throw new Error(`Use /presets next | previous | add, or a number from 1 to ${list.length}.`);
   await apply(host, numbered);
@@ -43,16 +40,22 @@ function findModel({ ctx }: Host, { model }: Preset): Model<Api> | undefined {
   return ctx.modelRegistry.getAvailable().find((known) => idOf(known).toLowerCase() === model.trim().toLowerCase());
 }
 
-/** Pi lowers an effort that the model lacks, so the preset counts as in use at the lowered one. */
-function isCurrent(host: Host, preset: Preset): boolean {
-  const [model, current] = [findModel(host, preset), host.ctx.model];
-  if (!model || !current || idOf(model) !== idOf(current)) return false;
-  return clampThinkingLevel(model, preset.effort) === host.pi.getThinkingLevel();
+/** What choosing it gives: Pi lowers an effort that the model lacks. Undefined if the model is not available. */
+function outcome(host: Host, preset: Preset): string | undefined {
+  const model = findModel(host, preset);
+  return model && presetName({ model: idOf(model), effort: clampThinkingLevel(model, preset.effort) });
 }
 
-async function cycle(host: Host, list: Preset[]): Promise<void> {
-  const usable = list.filter((preset) => findModel(host, preset));
-  const next = usable[(usable.findLastIndex((preset) => isCurrent(host, preset)) + 1) % usable.length];
+function inUse({ pi, ctx }: Host): string {
+  return ctx.model ? presetName({ model: idOf(ctx.model), effort: pi.getThinkingLevel() }) : "";
+}
+
+async function cycle(host: Host, list: Preset[], step: 1 | -1): Promise<void> {
+  // Two presets with one outcome are one stop, or the cycle could not tell where it is.
+  const stops = new Map(list.map((preset) => [outcome(host, preset), preset]));
+  stops.delete(undefined);
+  const current = [...stops.keys()].indexOf(inUse(host));
+  const next = [...stops.values()].at(current < 0 ? Math.min(0, step) : (current + step) % stops.size);
   if (!next) throw new Error("No preset's model is available. Sign in with /login, or change them in /presets.");
   await apply(host, next);
 }
@@ -64,7 +67,7 @@ async function apply(host: Host, preset: Preset): Promise<void> {
     throw new Error(`${preset.model} is not available. Sign in with /login, or delete the preset in /presets.`);
   }
   pi.setThinkingLevel(preset.effort);
-  say(ctx, `Preset: ${presetName({ model: idOf(model), effort: pi.getThinkingLevel() })}`);
+  say(ctx, `Preset: ${inUse(host)}`);
 }
 
 async function add({ kit, ctx }: Host, list: Preset[], preset: Preset): Promise<Preset[]> {
@@ -87,7 +90,9 @@ async function compose({ ctx }: Host): Promise<Preset | undefined> {
 async function manage(host: Host, saved: Preset[]): Promise<void> {
   const { kit, ctx } = host;
   const list = [...saved];
-  const choice = await showList(host, list);
+  const noteOn = (preset: Preset): Note =>
+    outcome(host, preset) === inUse(host) ? "in use" : findModel(host, preset) ? "" : "unavailable";
+  const choice = await showList(ctx, list, noteOn);
   if (JSON.stringify(list) !== JSON.stringify(saved)) await saveSettings(kit, ctx, "presets", { list });
   if (!choice) return;
   if (choice.row === "new") {
@@ -96,45 +101,4 @@ async function manage(host: Host, saved: Preset[]): Promise<void> {
   }
   const { model, effort } = choice.row;
   return choice.forAgents ? kit.commands.dispatch(`agents rewire ${model} ${effort}`, ctx) : apply(host, choice.row);
-}
-
-/** Deletes and reorders in `list` itself. */
-function showList(host: Host, list: Preset[]): Promise<Choice | undefined> {
-  const shiftBy =
-    (step: number) =>
-    (row: Row, { move }: MenuControls<Choice>) => {
-      if (row === "new" || !list[list.indexOf(row) + step]) return;
-      const from = list.indexOf(row);
-      list.splice(from + step, 0, ...list.splice(from, 1));
-      move(step);
-    };
-  const notes = new Map(
-    list.map((preset) => [preset, isCurrent(host, preset) ? "in use" : findModel(host, preset) ? "" : "unavailable"]),
-  );
-  return showMenu<Row, Choice>(host.ctx, {
-    title: "Presets",
-    start: [...notes.values()].indexOf("in use"),
-    items: () => [...list, "new"],
-    cells: (row, theme) =>
-      row === "new"
-        ? ["+", "New preset", "", ""]
-        : [
-            `${list.indexOf(row) + 1}`,
-            oneLine(row.model),
-            theme.fg("accent", row.effort),
-            theme.fg("muted", notes.get(row) ?? ""),
-          ],
-    actions: [
-      { keys: ["enter"], hint: "enter use", run: (row, { close }) => close({ row }) },
-      {
-        keys: ["alt+enter", "ctrl+enter", "a"],
-        hint: "a for agents",
-        run: (row, { close }) => close({ row, forAgents: true }),
-      },
-      { keys: ["n"], hint: "n new", run: (_row, { close }) => close({ row: "new" }) },
-      { keys: ["d"], hint: "d delete", run: (row) => row !== "new" && list.splice(list.indexOf(row), 1) },
-      { keys: ["shift+j"], hint: "J/K reorder", run: shiftBy(1) },
-      { keys: ["shift+k"], run: shiftBy(-1) },
-    ],
-  });
 }

@@ -1,5 +1,4 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
 import { alignColumns } from "../../kit/columns.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
@@ -55,7 +54,8 @@ export async function runQuota(
 
 function configure(kit: Kit, settings: QuotaSettings, ctx: ExtensionContext): Promise<void> {
   requireTerminal(ctx, "quota config");
-  const option = (key: keyof QuotaSettings, label: string, about: string, values: (string | number)[]) => ({
+  const option = (key: keyof QuotaSettings, label: string, about: string, values: (string | number)[], unit = "") => ({
+    unit,
     key,
     label,
     about,
@@ -64,16 +64,8 @@ function configure(kit: Kit, settings: QuotaSettings, ctx: ExtensionContext): Pr
   });
   return editOptions(kit, ctx, "quota", "Quota", [
     option("show", "Show", "The share that is used, or the share that is left.", ["used", "left"]),
-    option("refreshSeconds", "Refresh", "Seconds between readings.", [60, 180, 300, 900]),
-    option("warningPercent", "Warning", "The percent left at which a window turns to a warning.", [10, 25, 40, 50]),
-    option("criticalPercent", "Critical", "The percent left at which it turns to an error.", [5, 10, 15, 25]),
+    option("refreshSeconds", "Refresh every", "The time between two readings.", [60, 180, 300, 900], " s"),
+    option("warningPercent", "Warning at", "A window then takes the warning colour.", [10, 25, 40, 50], "% left"),
+    option("criticalPercent", "Critical at", "A window then takes the error colour.", [5, 10, 15, 25], "% left"),
   ]);
-}
-
-export async function checkQuota(meter: Meter): Promise<Finding> {
-  await meter.refresh();
-  const problem = meter.reading?.problem;
-  return problem
-    ? { status: "WARN", evidence: `the usage request failed: ${problem}`, remedy: "/quota debug shows where it went." }
-    : { status: "PASS", evidence: meter.summary() ?? "hidden" };
 }

@@ -37,7 +37,7 @@ export const quota = defineFeature({
       async run(ctx) {
         if (!subscribedModel(ctx))
           return { status: "PASS", evidence: "hidden, as this model has no subscription login" };
-        return (await import("./command.ts")).checkQuota(await load(ctx));
+        return (await import("./check.ts")).checkQuota(await load(ctx));
       },
     });
   },

@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
 import type { Lifetime } from "../../kit/lifetime.ts";
-import { sharedIn } from "../session.ts";
+import { sharedIn } from "../shared.ts";
 import { type Paint, quotaForms } from "./bars.ts";
 import { nextPollAt, poll, type Reading } from "./poll.ts";
 import { PROVIDERS } from "./providers.ts";

@@ -53,13 +53,13 @@ terminalTest("the footer follows the active provider's usage and each reply's he
   expect(JSON.stringify(saved(home, "rig/quota.json"))).not.toContain("SECRET");
 });
 
-terminalTest("a refresh that is under way ends with its session (tmux)", async () => {
+terminalTest.each(["/new", "/reload"])("a refresh that is under way ends with %s (tmux)", async (command) => {
   const home = await makeHome();
   const slow = Promise.withResolvers<object>();
   const { args, requests } = await subscribe(home, "anthropic", () => slow.promise);
   const terminal = await Terminal.start(home, { args, ready: "stand-in" });
   await until(() => requests.length === 1);
-  await terminal.submit("/new");
+  await terminal.submit(command);
   await until(() => requests.length === 2);
   slow.resolve(anthropicUsage());
   expect(await terminal.waitFor("42%")).not.toMatch(/Error|stale/);
@@ -134,4 +134,18 @@ terminalTest("a stored reading is shown, and renewed while idle once it is due (
   home.write(`${home.agentDir}/rig/quota.json`, store);
   await Terminal.start(home, { args, ready: /42%.*stale/ });
   expect(requests).toHaveLength(2);
+});
+
+terminalTest("/quota config steps from a value that it does not offer, and back (tmux)", async () => {
+  const home = await makeHome({ settings: { quota: { refreshSeconds: 240 } } });
+  const terminal = await Terminal.start(home);
+  await terminal.submit("/quota config");
+  await terminal.waitFor("240 s");
+  terminal.press("Down", "Right");
+  await terminal.waitFor("300 s");
+  terminal.press("Left");
+  await terminal.waitFor("240 s");
+  terminal.press("Escape");
+  await terminal.waitForGone("240 s");
+  expect(saved(home)).toEqual({ quota: { refreshSeconds: 240 } });
 });

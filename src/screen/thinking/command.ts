@@ -1,10 +1,10 @@
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
+import { showMenu } from "../../kit/menu.ts";
 import { say } from "../../kit/say.ts";
 import { EFFORTS, type Effort } from "../efforts.ts";
-import { showMenu } from "../menu.ts";
-import { saveSettings } from "../options-menu.ts";
+import { saveSettings } from "../save.ts";
 
 /** `/effort [cycle | <level>]` */
 export async function runEffort(

@@ -29,10 +29,23 @@ terminalTest("Alt+PgUp and Alt+PgDn select and scroll, and Alt+O expands that en
   await terminal.waitFor(/PASS +transcript.*PASS +focus/s);
 });
 
-terminalTest("in the regular mode, selection says what it needs (tmux)", async () => {
+terminalTest("in the regular mode, selection says what it needs, and works after the switch (tmux)", async () => {
   const terminal = await Terminal.start(await makeHome({ piSettings: { tuiMode: "regular" } }), {
     ready: "ask-untrusted",
   });
   terminal.press("M-PPage");
   expect(await terminal.waitFor("Error")).toContain("needs the fullscreen mode");
+
+  await terminal.submit("Hello");
+  await terminal.waitFor("Done.");
+  await terminal.submit("/settings");
+  await terminal.waitFor("Type to search");
+  terminal.type("tui mode");
+  await terminal.waitFor(/→ TUI mode +regular/);
+  terminal.press("Enter");
+  await terminal.waitFor(/→ TUI mode +fullscreen/);
+  terminal.press("Escape");
+  await terminal.waitForGone("Type to search");
+  terminal.press("M-PPage");
+  await terminal.waitFor("▌Done.");
 });
