@@ -137,7 +137,7 @@ class MenuView<Item, Result> implements Component {
 function table(rows: string[][], width: number): string[] {
   const widest = (lines: string[]): number => Math.max(...lines.map(visibleWidth));
   const lines = alignColumns(rows);
-  if (widest(lines) <= width) return lines;
+  if (widest(lines) <= width || rows.every((row) => row.length === 1)) return lines;
   if (rows.some((row) => row.length > 2)) {
     const fewer = rows.map((row) => row.slice(0, -1));
     return widest(alignColumns(fewer)) + GAP + MIN_COLUMN_CELLS > width ? table(fewer, width) : lines;

@@ -1,10 +1,12 @@
 // A throwaway home, project and scripted model for real Pi. Tests, benchmarks and the demo share it.
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { packagePath } from "../../src/kit/paths.ts";
 import { type ScriptedModel, startModel } from "./model.ts";
+import { until } from "./server.ts";
 
 export const PI_CLI = packagePath("node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 
@@ -134,6 +136,12 @@ export class Home {
   async dispose(): Promise<void> {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
     this.model.close();
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A program that was just ended may still be writing.
+    const remove = (): Promise<boolean> =>
+      rm(this.root, { recursive: true, force: true }).then(
+        () => true,
+        () => false,
+      );
+    await until(remove, `the removal of ${this.root}`);
   }
 }

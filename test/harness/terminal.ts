@@ -1,5 +1,5 @@
 // Real Pi in a terminal, on a tmux server of its own.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { type Home, PI_CLI } from "./home.ts";
 import { until } from "./server.ts";
@@ -33,7 +33,15 @@ export class Terminal {
     const config = home.write(join(home.root, "tmux.conf"), settings.map((line) => `set -g ${line}\n`).join(""));
     const program = command ?? [process.execPath, PI_CLI, ...home.rigArgs, ...args];
     this.tmux("-f", config, "new-session", "-d", "-x", `${columns}`, "-y", `${rows}`, "-c", home.project, ...program);
-    home.onDispose(() => this.tmux("kill-server"));
+    home.onDispose(() => this.#end());
+  }
+
+  /** Waits for the program too, since Pi saves as it leaves. */
+  async #end(): Promise<void> {
+    const pid = this.tmux("display-message", "-p", "#{pane_pid}").trim();
+    this.tmux("kill-server");
+    const state = (): string => spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout;
+    await until(() => /^\s*(Z|$)/.test(state()), "the program to end with its terminal");
   }
 
   tmux(...args: string[]): string {
