@@ -27,6 +27,8 @@ const inPi = build({
   ...common,
   entryPoints: { rig: "src/index.ts", cli: "src/cli/main.ts" },
   format: "cjs",
+  // A script run from cached code has no `import()`.
+  supported: { "dynamic-import": false },
   outExtension: { ".js": ".cjs" },
   define: { "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
   banner: {
