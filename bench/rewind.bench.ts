@@ -28,7 +28,7 @@ export default async function rewind(): Promise<Figure[]> {
     const snapshot = (): Promise<string> => store.exclusively(() => takeSnapshot(store, LIMITS));
     const first = await time(snapshot);
     const [ours, gits]: [number[], number[]] = [[], []];
-    for (let round = 0; round < 21; round++) {
+    for (let round = 0; round < 61; round++) {
       for (const offset of [0, 3000, 6000]) appendFileSync(home.path(fileAt(offset + round)), "// changed\n");
       home.write(`src/new${round}.ts`, "");
       gits.push(await time(() => run("git", ["status"], { cwd: home.project, env: home.env, timeoutMs: 60_000 })));

@@ -20,7 +20,7 @@ const ROSE = {
 // Loaded into Pi. On a signal it reports what happened since the last one.
 const PROBE = `
 let [timers, cpu, since] = [0, process.cpuUsage(), performance.now()];
-for (const name of ["setTimeout", "setInterval"]) {
+for (const name of process.env.PROBE_TIMERS ? ["setTimeout", "setInterval"] : []) {
   const original = globalThis[name];
   globalThis[name] = (work, ...rest) => {
     const isOurs = new Error().stack.split("\\n")[2]?.includes("rig.cjs");
@@ -147,7 +147,9 @@ export default async function screen(): Promise<Figure[] | string> {
   if (!findProgram("tmux")) return "it needs tmux.";
   const start = await inRepository({ bare: true }, (bare) => inRepository({}, (rig) => startUp(bare, rig)));
   const [spinner, rain] = [await inRepository({ bare: true }, workThenIdle), await inRepository(ROSE, workThenIdle)];
-  if (rain.working.timers === 0) throw new Error("The probe did not see the rain's timer.");
+  // In a run of its own, since the probe takes a stack trace for each of Pi's frames.
+  const counted = await inRepository({ ...ROSE, env: { ...ROSE.env, PROBE_TIMERS: "1" } }, workThenIdle);
+  if (counted.working.timers === 0) throw new Error("The probe did not see the rain's timer.");
   const files = Object.fromEntries(Array.from({ length: FILES }, (_, file) => [`${file % 250}/${file}.txt`, "line\n"]));
   const large = { files, env: { PROBE_STALLS: "1" } };
   const bare = await inRepository({ ...large, bare: true }, typeDuringRefreshes);
@@ -156,10 +158,10 @@ export default async function screen(): Promise<Figure[] | string> {
     start,
     {
       name: "Timers that fire in 10 idle seconds, in the rose look",
-      value: rain.idle.timers,
+      value: counted.idle.timers,
       unit: "",
       atMost: 0,
-      detail: `${rain.working.timers} while it rains`,
+      detail: `${counted.working.timers} while it rains`,
     },
     {
       name: "All of Pi while it rains, at 200 columns",

@@ -1,5 +1,7 @@
 // Turns a `task` call into agents. Everything is checked here, before anything starts.
+
 import { realpathSync, statSync } from "node:fs";
+import { setImmediate as nextTick } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { resolveUserPath } from "../kit/paths.ts";
 import { explainMismatch } from "../kit/settings/file.ts";
@@ -41,7 +43,10 @@ export async function planBatch(call: TaskCall, planner: Planner, signal?: Abort
   const items = itemsOf(call);
   if (items.length > MAX_BATCH) throw new Error(`A batch holds at most ${MAX_BATCH} tasks, not ${items.length}.`);
 
+  // Loading the code, reading the roles and checking a large batch are together too long for one stall.
+  await nextTick();
   const catalogue = loadRoles(ctx.cwd);
+  await nextTick();
   const offered = parent?.tools ?? offeredTools(host);
   const rewire = readRewire(ctx);
   const problems: string[] = [];
