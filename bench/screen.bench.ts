@@ -6,7 +6,7 @@ import { until } from "../test/harness/server.ts";
 import { Terminal } from "../test/harness/terminal.ts";
 import { type Figure, median } from "./measure.ts";
 
-const START_PAIRS = 31;
+const START_PAIRS = 61;
 const WATCH_MS = 10_000;
 const FILES = 50_000;
 const REFRESHES = 6;

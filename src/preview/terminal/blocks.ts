@@ -1,9 +1,11 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { Markdown, Marked, type Token, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { codeBlock } from "../../kit/markdown.ts";
 
 /** About as much as is laid out in a few milliseconds. */
 const PIECE_CHARS = 4000;
+const FIRST_PIECE_CHARS = 100;
 const CODE_LINES = 100;
 const DEFINITION = /^\[[^\]^\n]+\]: +\S+$/gm;
 
@@ -12,14 +14,17 @@ export async function* layOut(markdown: string, width: number, theme: Theme): As
   const definitions = [...new Set(markdown.match(DEFINITION))].join("\n");
   const draw = (text: string): readonly string[] => new Markdown(text, 0, 0, getMarkdownTheme()).render(width);
   let prose = "";
+  // The first pieces are small, since Pi's renderer is slow until it is warm.
+  let pieceChars = FIRST_PIECE_CHARS;
   function* flush(): Generator<readonly string[]> {
     if (prose.trim())
       yield [...draw(`${prose.trimEnd()}\n\n${definitions}`.trimEnd()).filter(withoutTrailingBlanks), ""];
     prose = "";
+    pieceChars = Math.min(PIECE_CHARS, pieceChars * 1.5);
   }
   for (const token of blocksOf(markdown)) {
     const isOwnPiece = token.type === "code" && (isDiagram(token) || token.raw.length > PIECE_CHARS);
-    if (isOwnPiece || (prose.length > PIECE_CHARS && prose.endsWith("\n\n"))) yield* flush();
+    if (isOwnPiece || (prose.length > pieceChars && prose.endsWith("\n\n"))) yield* flush();
     if (!isOwnPiece) {
       prose += token.type === "def" ? "" : token.raw;
       continue;
@@ -68,7 +73,10 @@ async function drawDiagram(
   width: number,
   theme: Theme,
 ): Promise<{ isDrawn: boolean; lines: string[] }> {
-  const art = (await import("lovely-mermaid")).render(source);
+  const { render } = await import("lovely-mermaid");
+  // Loading it and the first drawing would add up to one long stall.
+  await nextTurn();
+  const art = render(source);
   if (!art || art.warnings.length > 0 || art.width > width) {
     const why = art ? (art.warnings[0] ?? `it needs ${art.width} columns`) : "the terminal cannot draw this kind";
     return {

@@ -3,7 +3,7 @@ import type { TUI } from "@earendil-works/pi-tui";
 import type { Kit } from "../../kit/kit.ts";
 import { fitRow, type Segment } from "../fit.ts";
 import { throttled, watchWorkTree } from "../git/watch.ts";
-import { sharedIn } from "../shared.ts";
+import { oncePerBeat, sharedIn } from "../shared.ts";
 import { type Facts, SEGMENTS } from "./segments.ts";
 import { type FooterSettings, PRIORITIES, type SegmentId } from "./settings.ts";
 import { usageReader } from "./usage.ts";
@@ -40,7 +40,7 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
         return fitRow(row.slice(0, gap).flatMap(segment), row.slice(gap).flatMap(segment), width) || [];
       });
     };
-    return { render, invalidate() {}, dispose: stop };
+    return { render: oncePerBeat(shared, render), invalidate() {}, dispose: stop };
   });
 }
 

@@ -19,7 +19,9 @@ const BAR = { cells: 15, crossingSeconds: 2, hues: 45 };
 
 export function animate(indicator: Exclude<Indicator, "pi">, options: RainOptions, theme: Theme): Animation {
   const label = shimmer(theme);
-  if (indicator === "rain") return { fps: options.fps, label, rows: rain(options, theme) };
+  // Each new label has the editor's border laid out again, so beside the rain it moves every other step.
+  const slowLabel = (seconds: number): string => label(Math.floor(seconds * 6) / 6);
+  if (indicator === "rain") return { fps: options.fps, label: slowLabel, rows: rain(options, theme) };
   return indicator === "bar" ? { fps: 20, label, rows: bar(theme) } : { fps: 12, label };
 }
 

@@ -25,7 +25,7 @@ export class Dresser {
     this.kit = kit;
     this.settings = settings;
     this.#ctx = ctx;
-    this.#replay = playWhileWorking(pi, kit.lifetime, ctx, () =>
+    this.#replay = playWhileWorking(pi, kit, ctx, () =>
       settings.indicator === "pi" ? undefined : animate(settings.indicator, rainOptions(settings), ctx.ui.theme),
     );
   }

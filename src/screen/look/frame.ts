@@ -12,7 +12,7 @@ import { fit, type Segment } from "../fit.ts";
 import type { FooterSettings } from "../footer/settings.ts";
 import { usageReader } from "../footer/usage.ts";
 import { modeForms, modelForms } from "../labels.ts";
-import { sharedIn } from "../shared.ts";
+import { oncePerBeat, sharedIn } from "../shared.ts";
 
 /** The run of border at a line's end, before a corner if it has one. */
 const FREE_BORDER = /(─+)([╮╯┐┘]?)$/;
@@ -31,11 +31,11 @@ export function framer(
   const withProvider = new Set(ctx.modelRegistry.getAvailable().map(({ provider }) => provider)).size > 1;
   // Pi draws the editor twice in a frame, and a border seldom changes.
   const drawn = new Map<string, { inputs: string; line: string; texts: string[] }>();
-  return (original, width) => {
+  const readLabels = oncePerBeat(sharedIn(kit), (): Labels => {
     const { theme } = ctx.ui;
     const { aliases } = kit.settings.of("footer") as FooterSettings;
     const review = kit.commands.stateOf("review-level", ctx) ?? "auto";
-    const labels: Labels = {
+    return {
       model: {
         forms: modelForms(ctx, { aliases, withProvider, routed: readUsage().routed }, theme),
         priority: 3,
@@ -43,6 +43,9 @@ export function framer(
       review: { forms: review === "auto" ? [] : [theme.fg("muted", `review ${review}`)], priority: 1 },
       mode: { forms: modeForms(kit.commands.stateOf("perm", ctx), theme), priority: 2 },
     };
+  });
+  return (original, width) => {
+    const [{ theme }, labels] = [ctx.ui, readLabels(width)];
     const [lines, shown] = [[...original], [] as string[]];
     const write = (row: number, names: (keyof Labels)[]): void => {
       const [border, segments] = [lines[row] ?? "", names.map((name) => labels[name])];

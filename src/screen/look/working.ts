@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Lifetime } from "../../kit/lifetime.ts";
+import type { Kit } from "../../kit/kit.ts";
+import { sharedIn } from "../shared.ts";
 import type { Animation } from "./animations.ts";
 
 const WIDGET_KEY = "rig:working";
@@ -9,7 +10,7 @@ const MIN_TERMINAL_ROWS = 16;
 /** Plays what `choose` gives while the agent works and no question is open. Returns a function that chooses again. */
 export function playWhileWorking(
   pi: ExtensionAPI,
-  lifetime: Lifetime,
+  kit: Kit,
   ctx: ExtensionContext,
   choose: () => Animation | undefined,
 ): () => void {
@@ -17,10 +18,10 @@ export function playWhileWorking(
   let stop: (() => void) | undefined;
   const update = (change: Partial<typeof state>): void => {
     Object.assign(state, change);
-    if (lifetime.signal.aborted) return;
+    if (kit.lifetime.signal.aborted) return;
     stop?.();
     const animation = state.isWorking && !state.isAsking ? choose() : undefined;
-    stop = animation && play(animation, lifetime, ctx);
+    stop = animation && play(animation, kit, ctx);
   };
   pi.on("agent_start", () => update({ isWorking: true }));
   pi.on("agent_settled", () => update({ isWorking: false }));
@@ -29,10 +30,12 @@ export function playWhileWorking(
   return () => update({});
 }
 
-function play({ fps, label, rows }: Animation, lifetime: Lifetime, { ui }: ExtensionContext): () => void {
+function play({ fps, label, rows }: Animation, kit: Kit, { ui }: ExtensionContext): () => void {
+  const shared = sharedIn(kit);
   let seconds = 0;
   const tick = (): void => {
     seconds += 1 / fps;
+    shared.beat = Math.floor(seconds * 2);
     ui.setWorkingMessage(label(seconds));
   };
   // Pi's spinner would draw frames of its own between ours.
@@ -44,9 +47,10 @@ function play({ fps, label, rows }: Animation, lifetime: Lifetime, { ui }: Exten
       invalidate() {},
     }));
   }
-  const cancel = lifetime.every(1000 / fps, tick);
+  const cancel = kit.lifetime.every(1000 / fps, tick);
   return () => {
     cancel();
+    shared.beat = undefined;
     ui.setWidget(WIDGET_KEY, undefined);
     ui.setWorkingMessage();
     ui.setWorkingIndicator();
