@@ -38,6 +38,8 @@ interface Latest extends Pick<Snapshot, "version" | "modes"> {
 
 const MEGABYTE = 1024 * 1024;
 const LISTING_MS = 15_000;
+/** Two commands as one, since starting a program costs far more from a process of Pi's size than from git. */
+const RECORD = ["-c", "alias.rig-record=!git update-index -z --add --remove --replace --stdin && git write-tree"];
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"];
 
 /** Records the files as they are now, and returns the snapshot's id. Call it within `store.exclusively`. */
@@ -76,9 +78,9 @@ export async function takeSnapshot(store: Store, limits: Limits): Promise<string
   // Before the index, so that after a crash in between, the same files are looked at again.
   writeJson(store.path("latest.json"), { version: 1, modes: [...modes], recent } satisfies Latest);
   if (gone.length > 0) await store.paths(["update-index", "-z", "--force-remove", "--stdin"], { paths: gone });
-  if (kept.length > 0)
-    await store.paths(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { paths: kept });
-  const tree = (await store.git(["write-tree"])).trim();
+  const tree = (
+    await store.git(["rig-record"], { config: RECORD, input: kept.map((path) => `${path}\0`).join("") })
+  ).trim();
   const snapshot: Snapshot = { version: 1, tree, modes: [...modes].sort(), skipped: skipped.sort() };
   const id = createHash("sha256").update(JSON.stringify(snapshot)).digest("hex").slice(0, 24);
   writeJson(store.path("records", `${id}.json`), snapshot);
