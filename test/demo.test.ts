@@ -14,6 +14,7 @@ test("without a terminal, every scene produces what it promises, labelled as scr
 test.skipIf(lacks("tmux"))("on a terminal, it plays in Pi and hands over to the user (tmux)", async () => {
   const terminal = await Terminal.start(await makeHome(), { command: [packagePath("rig"), "demo", "costs"] });
   expect(await terminal.waitFor("done. Try /rig")).toContain("Demo: scripted model");
+  expect(terminal.screen()).toMatch(/agents +on +~\d+ tokens/);
   terminal.press("C-d");
   await terminal.waitFor("Run ./rig to work with a real one");
 });

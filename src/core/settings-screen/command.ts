@@ -3,8 +3,12 @@ import { alignColumns } from "../../kit/columns.ts";
 import { splitWord } from "../../kit/commands.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
+import { clip } from "../../kit/text.ts";
 import { type FeatureRow, featureRows } from "./rows.ts";
 import { showScreen } from "./screen.ts";
+
+/** Pi pads a notice by a cell on each side. */
+const MARGINS = 2;
 
 export async function runRigCommand(kit: Kit, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const [word, name] = splitWord(args);
@@ -18,7 +22,10 @@ export async function runRigCommand(kit: Kit, args: string, ctx: ExtensionComman
     const others = actions(kit).map(({ name }) => splitWord(name)[1]);
     throw new Error(`/rig has no "${word}". Use ${["list", "on <feature>", "off <feature>", ...others].join(", ")}.`);
   }
-  if (word === "list" || ctx.mode !== "tui") return say(ctx, asTable(rows));
+  if (ctx.mode !== "tui") return say(ctx, asTable(rows));
+  // The list is taller than a screen, so the features that cost something go last, where they stay in view.
+  const byCost = rows.toSorted((a, b) => Number(a.cost !== "") - Number(b.cost !== ""));
+  if (word === "list") return say(ctx, asTable(byCost, process.stdout.columns - MARGINS));
   const { changes, action } = await showScreen(ctx, rows, actions(kit));
   // The action may fail, or reload and so end this session.
   const saved = await save(kit, ctx, changes);
@@ -34,9 +41,12 @@ function actions(kit: Kit): ReturnType<Kit["commands"]["list"]> {
   return kit.commands.list().filter(({ name }) => name.startsWith("rig "));
 }
 
-function asTable(rows: FeatureRow[]): string {
+function asTable(rows: FeatureRow[], width = Infinity): string {
   const lines = alignColumns(rows.map(({ id, enabled, cost, summary }) => [id, enabled ? "on" : "off", cost, summary]));
-  return [...lines, "Tokens are per request. Switch one with /rig on <feature> or /rig off <feature>."].join("\n");
+  return [
+    ...lines.map((line) => clip(line, width)),
+    "Tokens are per request. Switch one with /rig on <feature> or /rig off <feature>.",
+  ].join("\n");
 }
 
 /** Returns the changes in words. */
