@@ -50,16 +50,16 @@ export function isCredentialName(name: string): boolean {
 
 /** These may be ordinary project files, so the guard lets them be. */
 const LIKELY_SECRET = /^\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|env))?$/i;
+/** Narrower than the guard's templates, since leaving a file out of a summary costs no question. */
+const SHAREABLE = /\.(example|sample|template|dist|pub)$/;
+const SECRET_PLACES = [...HOME_CREDENTIALS, "gh/hosts.yml", ...AGENT_CREDENTIALS.map((place) => `agent/${place}`)].map(
+  (place) => `/${place.toLowerCase()}/`,
+);
 
 /** Whether a file's content is to be kept out of diffs and summaries: a credential, wherever it lies, or a likely one. */
 export function isSecretPath(path: string): boolean {
   const route = `/${path.replaceAll("\\", "/").toLowerCase()}/`;
   const name = route.split("/").at(-2) ?? "";
-  if (TEMPLATE.test(name) || name.endsWith(".pub")) return false;
-  const places = [...HOME_CREDENTIALS, ...AGENT_CREDENTIALS.map((place) => `agent/${place}`)];
-  return (
-    isCredentialName(name) ||
-    LIKELY_SECRET.test(name) ||
-    places.some((place) => route.includes(`/${place.toLowerCase()}/`))
-  );
+  if (SHAREABLE.test(name)) return false;
+  return CREDENTIAL_NAME.test(name) || LIKELY_SECRET.test(name) || SECRET_PLACES.some((place) => route.includes(place));
 }
