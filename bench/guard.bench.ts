@@ -4,10 +4,12 @@ import { Home } from "../test/harness/home.ts";
 import { call } from "../test/harness/model.ts";
 import { RpcPi } from "../test/harness/rpc.ts";
 import { type Figure, median } from "./measure.ts";
+import { STALL_PROBE } from "./stall-probe.ts";
 
 const ROUNDS = 5;
 const PAIRS = 31;
 const FOLDERS = 2000;
+const OPERANDS = 15_000;
 
 function decisions(home: Home): Figure[] {
   const reads = labelled("reads");
@@ -55,6 +57,34 @@ async function overhead(home: Home, project: string): Promise<Figure[]> {
   return [{ name: `The sandbox adds to a command, ${project}`, value: median(later), unit: "ms", atMost: 50, detail }];
 }
 
+/** Long lines as a model writes them, through all of real Pi. */
+async function stalls(home: Home): Promise<Figure[]> {
+  const names = (folder: string): string =>
+    Array.from({ length: OPERANDS }, (_none, at) => `${folder}/${at}.o`).join(" ");
+  const lines = {
+    [`rm -f with ${OPERANDS.toLocaleString("en-US")} operands`]: `rm -f ${names("build")}`,
+    "the same outside the project, which asks": `rm -f ${names("~/build")}`,
+    "a here-document of 900 KB": `cat > long.txt <<'END'\n${"a line of text\n".repeat(60_000)}END`,
+    "grep -r over 10,000 files without the sandbox": "grep -r nothing . && touch ~/outside",
+  };
+  const pi = await RpcPi.start(home, "-e", home.write("../stall.ts", STALL_PROBE));
+  const figures: Figure[] = [];
+  await timeCommand(home, pi);
+  for (const [name, command] of Object.entries(lines)) {
+    await pi.command("/stall");
+    await pi.tool("bash", { command });
+    figures.push({
+      name: `Longest stall, ${name}`,
+      value: Number(await pi.command("/stall")),
+      unit: "ms",
+      atMost: 100,
+    });
+    await pi.send({ type: "new_session" });
+  }
+  await pi.quit();
+  return figures;
+}
+
 export default async function guard(): Promise<Figure[]> {
   const home = await Home.create();
   const { env } = process;
@@ -69,7 +99,7 @@ export default async function guard(): Promise<Figure[]> {
     }
     figures.push(...(await overhead(home, "small project")));
     for (let file = 0; file < FOLDERS * 5; file++) home.write(`packages/${file % 40}/${file % FOLDERS}/${file}.ts`, "");
-    return [...figures, ...(await overhead(home, "10,000 files"))];
+    return [...figures, ...(await overhead(home, "10,000 files")), ...(await stalls(home))];
   } finally {
     process.env = env;
     await home.dispose();

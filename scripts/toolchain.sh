@@ -50,6 +50,14 @@ use_current_node() {
   export PATH
 }
 
+# fetch_pi VERSION FOLDER
+fetch_pi() {
+  mkdir -p "$2"
+  npm install --prefix "$2" --ignore-scripts --no-audit --no-fund --loglevel=error "@earendil-works/pi-coding-agent@$1" >&2 ||
+    die "npm could not install Pi $1; its message is above."
+  note "testing in Pi $("$2/node_modules/.bin/pi" --version 2>&1)"
+}
+
 dependencies_are_current() {
   [ "$(cat "$root/node_modules/.pi-rig-lock" 2>/dev/null)" = "$(cksum <"$root/package-lock.json")" ]
 }

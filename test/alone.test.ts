@@ -29,7 +29,7 @@ const uses = (site) => ({
   proc: { call: call("proc", { action: "run", command: "seq 3", until: "exit" }), shows: /out\| 3/ },
   lsp: { type: "/lsp", shows: /(installed|missing) +\S/ },
   sqlite: { call: call("sqlite", { memory: true, sql: "select 6 * 7" }), shows: /42/ },
-  git: { call: call("git"), shows: /docs\// },
+  git: { call: call("git"), shows: /## main\n\?\? .*docs\//s },
   interactiveShell: {
     type: "!i test -t 0 && echo tty-$((1 + 1))",
     shows: /tty-2/,
@@ -51,13 +51,13 @@ const uses = (site) => ({
   },
   askUser: {
     call: call("ask_user", { questions: [{ question: "Which tone?" }] }),
-    shows: /Which tone|no UI/,
+    shows: /The agent: .*Which tone|no UI/,
     dialog: /esc close/,
   },
-  btw: { type: "/btw why", shows: /Answered/, dialog: /esc close/ },
+  btw: { type: "/btw why", shows: /Said aside/, dialog: /esc close/ },
   sessionName: { type: "/session-name Tides", shows: /Session: Tides/ },
   export: { type: "Hello", after: "/xp tides", shows: /tides.*\.jsonl/ },
-  save: { type: "Hello", after: "/save", shows: /\.md/ },
+  save: { type: "Hello", after: "/save", shows: /Saved to\s+\S+\.md/ },
   renew: { type: "/renew", shows: /A fresh session/ },
   stash: { type: "/stash save a draft", shows: /Stashed/ },
   notes: { type: "/notes a thought", shows: /Saved / },
@@ -83,7 +83,7 @@ const uses = (site) => ({
   rig: { type: "/rig list", shows: /sqlite +off|doctor +off/ },
   doctor: { type: "/rig doctor", shows: /PASS: \d+ PASS/ },
   panels: { type: "/panels next", shows: /No panel has/, tuiOnly: true },
-  tools: { call: call("use_tool", { tool: "git" }), needs: "git", shows: /docs\// },
+  tools: { call: call("use_tool", { tool: "git" }), needs: "git", shows: /## main\n\?\? .*docs\//s },
   keys: { type: "/rig keys", shows: /Change one under/ },
 });
 
@@ -98,16 +98,17 @@ async function prepare() {
     files: { "a.txt": "a\n", "a.pdf": samplePdf([[{ text: "Lighthouse" }]]) },
   });
   await home.exec("sh", ["-c", "git init && git add . && git commit -m Start && mkdir docs && echo a > docs/a.md"]);
-  /** Leaves one feature on, and returns what to type. */
-  const isolate = (id, use) => {
+  /** Leaves one feature on, or not even that one, and returns what to type. */
+  const isolate = (id, use, enabled = true) => {
     const settings = features.map((feature) => [feature.id, { enabled: feature.id === use.needs }]);
     home.write(join(home.agentDir, "rig.json"), {
       ...Object.fromEntries(settings),
-      [id]: { enabled: true, ...use.set },
+      [id]: { enabled, ...use.set },
     });
     home.model.requests.length = 0;
     home.model.fallback = (request) => {
       if (childName(request)) return "From the child.";
+      if (/(?<!\/btw )\bwhy\s*$/.test(request.last)) return "Said aside.";
       return use.call && request.last === "Go on." ? use.call : "Answered.";
     };
     return [use.type ?? "Go on.", ...(use.after ? [use.after] : [])];
@@ -119,6 +120,24 @@ async function prepare() {
 
 test("every feature is listed here", () => {
   expect(Object.keys(uses("")).sort()).toEqual(features.map(({ id }) => id).sort());
+});
+
+test.skipIf(lacks("openssl"))("no row passes with its feature off (openssl)", { timeout: 300_000 }, async () => {
+  const { home, isolate, sent, all } = await prepare();
+  const pi = await RpcPi.start(home);
+  for (const [id, use] of all) {
+    const lines = isolate(id, use, false);
+    await pi.send({ type: "new_session" });
+    const from = pi.events.length;
+    for (const line of lines) {
+      await pi.send({ type: "prompt", message: line });
+      await until(async () => !(await pi.send({ type: "get_state" })).isStreaming);
+    }
+    const shown = pi.events.slice(from).filter(({ type }) => type === "extension_ui_request");
+    // The screen would also show what was typed, the call and the reply.
+    const echoed = [...lines, JSON.stringify(use.call), home.model.requests.length > 0 && "Answered."];
+    expect.soft([JSON.stringify(shown), sent(), ...echoed].join("\n"), id).not.toMatch(use.shows);
+  }
 });
 
 test.skipIf(lacks("openssl"))("in print mode (openssl)", { timeout: 600_000 }, async () => {

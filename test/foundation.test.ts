@@ -39,14 +39,49 @@ describe("features", () => {
   });
 });
 
+describe("the path of a call", () => {
+  const STEPS = `feature("steps", (pi, kit) => {
+    const seen = [];
+    for (const phase of ["allowed", "guard", "refuse", "rewrite"]) {
+      kit.onCall(phase, ({ input, effects }) => {
+        seen.push(phase + " " + effects[0].path);
+        if (phase === "rewrite") input.path = input.path.replace("old", "new");
+        if (phase === "refuse" && input.path === "thrown") throw new Error("Bang.");
+      });
+      kit.onResult(phase, ({ input }, { content }) => {
+        if (input.path === phase) throw new Error("Bang.");
+        return { content: [...content, { type: "text", text: phase === "allowed" ? seen.splice(0).join() : phase }] };
+      });
+    }
+  })`;
+
+  test("goes by phase, finds the effects again after a rewrite, and fails closed", async () => {
+    const files = { new: "the text", thrown: "the text", guard: "the text", rewrite: "the text" };
+    const pi = await RpcPi.start(await homeWithFeatures(STEPS, { files }));
+    const read = async (path) => (await pi.tool("read", { path })).text;
+    expect(await read("old")).toBe("the text\nrewrite\nrefuse\nguard\nrewrite old,refuse new,guard new,allowed new");
+    expect(await read("thrown")).toBe("Bang.");
+    expect(await read("guard")).toMatch(/^pi-rig's steps failed on this result: Bang\. The result is withheld\./);
+    expect(await read("rewrite")).toMatch(/^the text\npi-rig's steps failed on this result: Bang\./);
+  });
+});
+
 describe("use_tool", () => {
-  test("reaches a rare tool as itself, and an error carries its schema", async () => {
+  test("a tool's own complaint about its arguments carries the schema, and its other errors do not", async () => {
+    const pi = await RpcPi.start(await makeHome());
+    expect((await pi.useTool("sqlite", { sql: "select 1" })).text).toMatch(/^Give either.*Schema of args/s);
+    const failed = await pi.useTool("sqlite", { memory: true, sql: "select * from nothing" });
+    expect(failed).toMatchObject({ isError: true, text: expect.not.stringContaining("Schema") });
+  });
+
+  test("reaches a rare tool as itself, and only an error about the arguments carries its schema", async () => {
     const home = await homeWithFeatures(ECHO);
     const pi = await RpcPi.start(home);
     expect((await pi.useTool("old_echo", { word: "a" })).text).toBe("a");
     expect((await pi.tool("use_tool", { tool: "echo", word: "b" })).text).toBe("b");
     expect((await pi.useTool("echo", '{"word":"c"}')).text).toBe("c");
-    expect((await pi.useTool("echo", { word: "no" })).text).toContain("Gated.");
+    expect(await pi.useTool("echo", { word: "no" })).toMatchObject({ isError: true, text: "Gated." });
+    expect((await pi.useTool("echo", { word: "no", misspelt: 1 })).text).toContain("Schema of args");
     expect(await pi.useTool("echo")).toMatchObject({
       isError: true,
       text: expect.stringContaining('"required":["word"]'),

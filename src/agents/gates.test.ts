@@ -99,3 +99,41 @@ test("a project's role needs consent once, and a restricted role asks each time"
     ...Array(2).fill("restricted role"),
   ]);
 });
+
+test("with the guard off, a read-only role still changes nothing, by any tool", async () => {
+  const files = { ".keep": "", "../home/.pi/agent/agents/looker.md": "---\nreadOnly: true\n---\nLook." };
+  const team = await startTeam(obedient, { files, settings: { guard: { enabled: false } } });
+  const rare = (tool, args) => ["use_tool", { tool, args }];
+  const task = doing(
+    rare("sqlite", { database: "made.db", create: true, sql: "create table a (b)" }),
+    rare("preview_export", { markdown: "# A", outputPath: "made.html" }),
+    rare("sqlite", { memory: true, sql: "select 6 * 7" }),
+  );
+  const { text } = await team.call("task", { task, agent: "looker", async: false });
+  expect(text).toMatch(/made\.db, but this agent's role is read-only.*made\.html, but.*42/s);
+  expect(["made.db", "made.html"].filter((path) => existsSync(team.home.path(path)))).toEqual([]);
+});
+
+test("a child is told of each rare tool once, as the main agent is", async () => {
+  const team = await startTeam(() => "ok");
+  await team.call("task", { task: "go", name: "kid", async: false });
+  const [[main], [child]] = [team.mainRequests(), team.requestsOf("kid")];
+  expect(child.toolNames.toSorted()).toEqual(main.toolNames.toSorted());
+  expect(JSON.stringify(child.body.tools)).toContain("sqlite {");
+  expect(JSON.stringify(child.body.tools).length).toBeLessThanOrEqual(JSON.stringify(main.body.tools).length);
+});
+
+test("what a child writes while the main agent is idle is rewound, and the user's edit beside it is kept", async () => {
+  const mayWrite = Promise.withResolvers();
+  const team = await startTeam(async (request) => mayWrite.promise.then(() => obedient(request)), {
+    files: { "a.txt": "old", "mine.txt": "old" },
+  });
+  await team.call("task", { task: doing(["write", { path: "a.txt", content: "child's" }]), name: "kid" });
+  team.home.write("mine.txt", "user's");
+  const from = team.pi.events.length;
+  mayWrite.resolve();
+  await team.pi.waitFor("agent_settled", from);
+  expect(team.home.read("a.txt")).toBe("child's");
+  await team.pi.command("/rewind 1 files --yes");
+  expect([team.home.read("a.txt"), team.home.read("mine.txt")]).toEqual(["old", "user's"]);
+});

@@ -1,11 +1,11 @@
 import type { Effect } from "../kit/effects.ts";
-import { type AnyFeature, defineFeature } from "../kit/feature.ts";
+import { type AnyFeature, defineFeature, lowers } from "../kit/feature.ts";
+import { lazy } from "../kit/lazy.ts";
 import type { AgentSummary } from "../kit/ports/agents.ts";
 import type { Host } from "./host.ts";
-import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN } from "./names.ts";
+import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN, REWIRE_ENTRY } from "./names.ts";
 import { listRoleFiles } from "./role-files.ts";
 import { defaults, schema } from "./settings.ts";
-import type { Team } from "./team.ts";
 import { HUB_ACTIONS, hubParameters, prepareHubCall } from "./tools/hub-parameters.ts";
 import { itemsOf, prepareTaskCall, type TaskCall, taskParameters } from "./tools/task-parameters.ts";
 
@@ -14,7 +14,7 @@ const agents = defineFeature({
   summary: "Child agents under the same guard: task, hub and /agents",
   defaults,
   schema,
-  safeInProject: (key) => key !== "models",
+  safeInProject: { maxRunning: lowers, maxDepth: lowers, restricted: true },
   mergeProject: (user, project) => ({
     ...user,
     ...project,
@@ -24,15 +24,13 @@ const agents = defineFeature({
   setup(pi, kit, settings) {
     const host: Host = { pi, kit, settings };
     let list = (): AgentSummary[] => [];
-    let loading: Promise<Team> | undefined;
-    const loadTeam = (): Promise<Team> => {
-      loading ??= import("./runtime.ts").then(({ createTeam, summarize }) => {
+    const loadTeam = lazy(() =>
+      import("./runtime.ts").then(({ createTeam, summarize }) => {
         const team = createTeam(host);
         list = () => summarize(team);
         return team;
-      });
-      return loading;
-    };
+      }),
+    );
 
     kit.addTool({
       name: "task",
@@ -74,6 +72,7 @@ const agents = defineFeature({
       run: async (request) => (await import("./runtime.ts")).runForFeature(await loadTeam(), request),
       list: () => list(),
     };
+    kit.carried.push(REWIRE_ENTRY);
     kit.checks.push(
       { id: "agents.roles", run: async (ctx) => (await import("./checks.ts")).checkRoles(ctx) },
       { id: "agents.host", run: async (ctx) => (await import("./checks.ts")).checkHost(ctx) },
@@ -83,11 +82,14 @@ const agents = defineFeature({
       host.promptOptions = systemPromptOptions;
     });
     pi.on("session_start", async (_event, { sessionManager }) => {
-      if (sessionManager.getEntries().some((entry) => entry.type === "custom" && entry.customType === LEDGER_ENTRY))
-        await loadTeam();
+      if (LEDGER_ENTRY.latest(sessionManager)) await loadTeam();
     });
-    pi.on("tool_result", async ({ toolName, input }, ctx) => {
-      if (toolName !== "read" || !/^(agent|history):\/\//.test(String(input.path))) return undefined;
+    kit.onCall("refuse", async ({ caller, effects }) => {
+      if (!caller.child?.readOnly) return undefined;
+      return (await import("./read-only.ts")).readOnlyRefusal(effects, kit.ports.guard !== undefined);
+    });
+    kit.onResult("rewrite", async ({ tool, input, ctx }) => {
+      if (tool !== "read" || !/^(agent|history):\/\//.test(String(input.path))) return undefined;
       return (await import("./runtime.ts")).readAsFile(await loadTeam(), input, ctx);
     });
   },

@@ -68,8 +68,6 @@ interface Tables {
 
 type Rows = { [Table in keyof Tables]: Map<string, Tables[Table]> };
 
-const VERSION = 1;
-
 /**
  * Agents, jobs and workspaces, kept as changes in the parent's session file, so that they share its
  * order with the messages that deliver results. They belong to the whole session, not to a branch:
@@ -83,11 +81,9 @@ export class Ledger {
   constructor(pi: ExtensionAPI, ctx: ExtensionContext) {
     this.#pi = pi;
     this.#session = ctx.sessionManager.getSessionId();
-    for (const entry of ctx.sessionManager.getEntries()) {
-      if (entry.type !== "custom" || entry.customType !== LEDGER_ENTRY || !isRecord(entry.data)) continue;
-      const { version, session, table, change } = entry.data;
-      if (version !== VERSION)
-        throw new Error("A newer pi-rig started this session's agents. Update pi-rig to use them.");
+    for (const { data } of LEDGER_ENTRY.all(ctx.sessionManager)) {
+      if (!data) throw new Error("A newer pi-rig started this session's agents. Update pi-rig to use them.");
+      const { session, table, change } = data;
       if (session !== this.#session || !isRecord(change)) continue;
       const rows = this.#rows[table as keyof Tables] as Map<unknown, object>;
       rows.set(change.id, { ...rows.get(change.id), ...change });
@@ -155,7 +151,7 @@ export class Ledger {
   }
 
   #append(table: keyof Tables, change: object): void {
-    this.#pi.appendEntry(LEDGER_ENTRY, { version: VERSION, session: this.#session, table, change });
+    LEDGER_ENTRY.append(this.#pi, { session: this.#session, table, change });
   }
 }
 

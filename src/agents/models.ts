@@ -1,11 +1,9 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../kit/text.ts";
+import { EFFORTS, lookUpModel, modelName } from "../kit/models.ts";
 import type { Agent } from "./ledger.ts";
 import { REWIRE_ENTRY } from "./names.ts";
-
-export const EFFORTS: readonly ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 export interface ModelChoice {
   model: Model<Api>;
@@ -14,14 +12,11 @@ export interface ModelChoice {
 
 /** `off`, `inherit-model`, `inherit-all`, or a model. */
 export function readRewire(ctx: ExtensionContext): string {
-  const entry = ctx.sessionManager
-    .getBranch()
-    .findLast((found) => found.type === "custom" && found.customType === REWIRE_ENTRY);
-  return entry?.type === "custom" && isRecord(entry.data) ? String(entry.data.target) : "off";
+  return REWIRE_ENTRY.latest(ctx.sessionManager)?.data?.target ?? "off";
 }
 
 export function writeRewire(pi: ExtensionAPI, target: string): void {
-  pi.appendEntry(REWIRE_ENTRY, { version: 1, target });
+  REWIRE_ENTRY.append(pi, { target });
 }
 
 /** Splits `provider/model:effort`. Either part may be missing, and a model's id may hold a colon of its own. */
@@ -51,16 +46,8 @@ export function findModel(spec: string, ctx: ExtensionContext): ModelChoice {
     if (!ctx.model) throw new Error("No model is selected. Choose one with /model.");
     return { model: ctx.model, effort };
   }
-  const available = ctx.modelRegistry.getAvailable();
-  const matches = available.filter((model) =>
-    [modelName(model), model.id].some((id) => id.toLowerCase() === name.toLowerCase()),
-  );
-  const model = matches.find(({ provider }) => provider === ctx.model?.provider) ?? matches[0];
+  const model = lookUpModel(name, ctx);
   if (model) return { model, effort };
-  const examples = available.slice(0, 12).map(modelName).join(", ");
+  const examples = ctx.modelRegistry.getAvailable().slice(0, 12).map(modelName).join(", ");
   throw new Error(`The model "${name}" is unknown or has no credentials. Available ones include: ${examples}.`);
-}
-
-export function modelName(model: Model<Api>): string {
-  return `${model.provider}/${model.id}`;
 }

@@ -1,6 +1,8 @@
+import { EntryKind } from "../kit/entries.ts";
+
 /** Session entry types. */
-export const LEDGER_ENTRY = "rig:agents";
-export const REWIRE_ENTRY = "rig:rewire";
+export const LEDGER_ENTRY = new EntryKind<{ session: string; table: string; change: object }>({ type: "rig:agents" });
+export const REWIRE_ENTRY = new EntryKind<{ target: string }>({ type: "rig:rewire", followsBranch: true });
 
 export const DEFAULT_ROLE = "general";
 

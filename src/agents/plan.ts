@@ -3,7 +3,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { resolveUserPath } from "../kit/paths.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { explainMismatch } from "../kit/settings/file.ts";
 import { errorMessage } from "../kit/text.ts";
 import { narrowTools, offeredTools } from "./child/tools.ts";
@@ -83,12 +83,12 @@ function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, pa
   if (!NAME_PATTERN.test(id) || /^job-\d/.test(id))
     throw new Error(`The name "${id}" may hold only a-z, 0-9, - and _, and cannot look like a job id.`);
 
-  const folder = resolveUserPath(item.cwd ?? ".", parent?.cwd ?? ctx.cwd);
+  const folder = resolvePath(item.cwd ?? ".", parent?.cwd ?? ctx.cwd);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`The cwd ${folder} is not a folder.`);
   const cwd = realpathSync(folder);
 
-  const writeScope = item.writeScope?.map((path) => resolveUserPath(path, cwd)) ?? parent?.writeScope;
+  const writeScope = item.writeScope?.map((path) => resolvePath(path, cwd)) ?? parent?.writeScope;
   if (writeScope && !host.kit.ports.guard)
     throw new Error("writeScope is enforced by the guard, which is switched off.");
   if (writeScope && parent?.writeScope && !scopeContains(parent.writeScope, writeScope)) {

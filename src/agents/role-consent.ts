@@ -1,6 +1,6 @@
-import picomatch from "picomatch";
 import type { Approvals } from "../kit/approvals.ts";
 import { accept, isAccepted } from "../kit/consent.ts";
+import { globMatcher } from "../kit/glob.ts";
 import type { Role } from "./roles.ts";
 
 export interface ConsentRequest {
@@ -22,10 +22,7 @@ export async function confirmRoles(tasks: { role: Role; task: string }[], reques
       await confirm(`Use the project's role ${role.path}?`, role.text, "Accept it once in an interactive Pi.");
       await accept(role.path, role.text);
     }
-    if (
-      role.restricted ||
-      request.restrictedPatterns.some((pattern) => pattern && picomatch.isMatch(role.name, pattern))
-    ) {
+    if (role.restricted || globMatcher(request.restrictedPatterns)(role.name)) {
       const body = group.map(({ task }) => task).join("\n\n");
       await confirm(`Start the restricted role ${role.name}?`, body, "Use another role.");
     }

@@ -1,9 +1,9 @@
-import picomatch from "picomatch";
+import { splitGlob } from "../kit/glob.ts";
 import { isWithin } from "../kit/paths.ts";
 
 /** The folder or file above a pattern's first wildcard. */
 function fixedPart(pattern: string): string {
-  return picomatch.scan(pattern).base || "/";
+  return splitGlob(pattern).base || "/";
 }
 
 /** Whether two write scopes could name the same file. It errs towards yes. */

@@ -1,5 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { setImmediate as nextTick } from "node:timers/promises";
+import { modelName } from "../kit/models.ts";
 import { errorMessage } from "../kit/text.ts";
 import { openChild } from "./child/session.ts";
 import { type Ending, endingOf, Transcripts } from "./child/transcripts.ts";
@@ -7,7 +8,7 @@ import { Turn } from "./child/turn.ts";
 import { Delivery } from "./delivery.ts";
 import { type Host, parentContext } from "./host.ts";
 import { type Agent, isActive, type Job, Ledger } from "./ledger.ts";
-import { findModel, type ModelChoice, modelName, readRewire, wantedModel } from "./models.ts";
+import { findModel, type ModelChoice, readRewire, wantedModel } from "./models.ts";
 import type { PlannedTask } from "./plan.ts";
 import { Scheduler, Slot } from "./scheduler.ts";
 import { Workspaces } from "./workspaces.ts";

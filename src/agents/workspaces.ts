@@ -1,3 +1,4 @@
+import { Queue } from "../kit/queue.ts";
 import { clip, oneLine, plural } from "../kit/text.ts";
 import { type Agent, isActive, type Job, type Ledger, type Workspace } from "./ledger.ts";
 import { checkOut, type MergePreview, mergeBack, saveWork, tidy } from "./worktrees.ts";
@@ -5,7 +6,7 @@ import { checkOut, type MergePreview, mergeBack, saveWork, tidy } from "./worktr
 /** Ties worktrees to the ledger, and runs their git commands one at a time, since they share a repository's locks. */
 export class Workspaces {
   readonly #ledger: Ledger;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   constructor(ledger: Ledger) {
     this.#ledger = ledger;
@@ -52,10 +53,9 @@ export class Workspaces {
   }
 
   #change(workspace: Workspace, work: () => Promise<Partial<Workspace>>): Promise<void> {
-    const done = this.#queue.then(work).then((change) => {
+    return this.#queue.run(async () => {
+      const change = await work();
       if (Object.keys(change).length > 0) this.#ledger.update("workspace", workspace, change);
     });
-    this.#queue = done.catch(() => {});
-    return done;
   }
 }

@@ -1,14 +1,12 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { privateTempDir } from "../kit/paths.ts";
-import { type RunResult, run } from "../kit/processes.ts";
+import { Git, splitFields } from "../kit/process/git.ts";
 import { statePath } from "../kit/store.ts";
 import type { Workspace } from "./ledger.ts";
 
-// These commands run outside the sandbox on files that a child wrote, so git must start nothing for them.
-const INERT = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0"];
 const IDENTITY = {
   GIT_AUTHOR_NAME: "pi-rig",
   GIT_AUTHOR_EMAIL: "",
@@ -16,26 +14,23 @@ const IDENTITY = {
   GIT_COMMITTER_EMAIL: "",
 };
 
-type Git = (...args: string[]) => Promise<string>;
-
-function tryGit(cwd: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<RunResult> {
-  return run("git", [...INERT, ...args], { cwd, env: { ...process.env, ...IDENTITY, ...env }, timeoutMs: 300_000 });
-}
-
 function gitIn(cwd: string, env?: NodeJS.ProcessEnv): Git {
-  return async (...args) => {
-    const { code, stdout, stderr } = await tryGit(cwd, args, env);
-    if (code !== 0) throw new Error(`git ${args[0]} failed in ${cwd}: ${stderr.trim()}`);
-    return stdout.replace(/\n$/, "");
-  };
+  return new Git({ cwd, env: { ...IDENTITY, ...env }, timeoutMs: 300_000 });
 }
 
-function fields(output: string): string[] {
-  return output.split("\0").filter(Boolean);
+/** No filter runs, so its files are taken byte for byte. Their stored form would be merged over the user's. */
+async function addAll(git: Git, folder: string): Promise<void> {
+  await git.line("add", "--all");
+  const filtered = [...(await git.unfilteredFiles()).values()].flat();
+  const present = filtered.filter((path) => statSync(join(folder, path), { throwIfNoEntry: false })?.isFile());
+  if (present.length === 0) return;
+  const input = present.map((path) => `${path}\0`).join("");
+  await git.output(["update-index", "-z", "--force-remove", "--stdin"], { input });
+  await git.output(["update-index", "-z", "--add", "--stdin"], { input });
 }
 
 export async function findRepository(cwd: string): Promise<string> {
-  const { code, stdout } = await tryGit(cwd, ["rev-parse", "--show-toplevel", "HEAD"]);
+  const { code, stdout } = await gitIn(cwd).attempt(["rev-parse", "--show-toplevel", "HEAD"]);
   if (code === 0) return stdout.split("\n")[0] ?? cwd;
   throw new Error(
     `An isolated workspace needs a git repository with a commit, and ${cwd} is not in one. Use workspace "shared".`,
@@ -53,7 +48,7 @@ async function withSnapshot<Result>(
   work: (git: Git, tree: string) => Promise<Result>,
 ): Promise<Result> {
   const index = join(privateTempDir("git"), randomBytes(8).toString("hex"));
-  const userIndex = resolve(repository, await gitIn(repository)("rev-parse", "--git-path", "index"));
+  const userIndex = resolve(repository, await gitIn(repository).line("rev-parse", "--git-path", "index"));
   const git = gitIn(repository, { GIT_INDEX_FILE: index });
   try {
     if (existsSync(userIndex)) {
@@ -62,33 +57,42 @@ async function withSnapshot<Result>(
       await copyFile(userIndex, index);
       await utimes(index, atime, mtime);
     }
-    await git("add", "--all");
-    return await work(git, await git("write-tree"));
+    await addAll(git, repository);
+    return await work(git, await git.line("write-tree"));
   } finally {
     await rm(index, { force: true });
   }
 }
 
 /** Makes the worktree exist: from its branch if it has one, and else from the repository's files as they are now. */
-export async function checkOut({ repository, path, branch, base }: Workspace): Promise<Partial<Workspace>> {
+export async function checkOut(workspace: Workspace): Promise<Partial<Workspace>> {
+  const { repository, path, branch, base } = workspace;
   const git = gitIn(repository);
   if (base && existsSync(path)) return {};
   if (base) {
-    await git("worktree", "add", "--force", path, branch);
+    await git.line("worktree", "add", "--no-checkout", "--force", path, branch);
+    await fill(workspace);
     return {};
   }
   const start = await withSnapshot(repository, async (_git, tree) =>
-    tree === (await git("rev-parse", "HEAD^{tree}"))
-      ? git("rev-parse", "HEAD")
-      : git("commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Uncommitted changes at the agent's start", tree),
+    tree === (await git.line("rev-parse", "HEAD^{tree}"))
+      ? git.line("rev-parse", "HEAD")
+      : git.line("commit-tree", "-p", "HEAD", "-m", "Uncommitted changes at the agent's start", tree),
   );
-  await git("worktree", "add", "-b", branch, path, start);
+  await git.line("worktree", "add", "--no-checkout", "-b", branch, path, start);
+  await fill(workspace);
   return { base: start };
+}
+
+/** A step of its own, since settings can apply to one branch or worktree alone. */
+async function fill(workspace: Workspace): Promise<void> {
+  const git = await worktreeGit(workspace);
+  await git.line("read-tree", "--reset", "-u", "HEAD");
 }
 
 /** Git for the worktree, found through the repository: the child could have rewritten its own `.git` file. */
 async function worktreeGit({ repository, path }: Workspace): Promise<Git> {
-  const common = resolve(repository, await gitIn(repository)("rev-parse", "--git-common-dir"));
+  const common = resolve(repository, await gitIn(repository).line("rev-parse", "--git-common-dir"));
   return gitIn(path, {
     GIT_DIR: join(common, "worktrees", basename(path)),
     GIT_COMMON_DIR: common,
@@ -101,13 +105,13 @@ export async function saveWork(workspace: Workspace, message: string): Promise<P
   const { branch, base, path } = workspace;
   if (!base || !existsSync(path)) return {};
   const git = await worktreeGit(workspace);
-  await git("add", "--all");
-  const tree = await git("write-tree");
-  if (tree !== (await git("rev-parse", `${branch}^{tree}`))) {
-    const commit = await git("commit-tree", "--no-gpg-sign", "-p", branch, "-m", message, tree);
-    await git("update-ref", `refs/heads/${branch}`, commit);
+  await addAll(git, path);
+  const tree = await git.line("write-tree");
+  if (tree !== (await git.line("rev-parse", `${branch}^{tree}`))) {
+    const commit = await git.line("commit-tree", "-p", branch, "-m", message, tree);
+    await git.line("update-ref", `refs/heads/${branch}`, commit);
   }
-  return { changed: fields(await git("diff-tree", "-r", "-z", "--name-only", base, branch)).length };
+  return { changed: (await git.fields(["diff-tree", "-r", "-z", "--name-only", base, branch])).length };
 }
 
 /** Removes a worktree that holds nothing of its own. An ignored file may be work, so it keeps the folder. */
@@ -115,14 +119,15 @@ export async function tidy(workspace: Workspace): Promise<Partial<Workspace>> {
   const { repository, path, branch, base, changed } = workspace;
   if (!base || changed > 0 || !existsSync(path)) return {};
   const inWorktree = await worktreeGit(workspace);
-  const [head, tip] = (await inWorktree("rev-parse", "HEAD", branch)).split("\n");
-  if (head !== tip || (await inWorktree("status", "--porcelain", "--ignored", "--untracked-files=normal"))) return {};
+  const [head, tip] = (await inWorktree.line("rev-parse", "HEAD", branch)).split("\n");
+  if (head !== tip || (await inWorktree.line("status", "--porcelain", "--ignored", "--untracked-files=normal")))
+    return {};
   const git = gitIn(repository);
   // Checked above; without --force git would check again, by the child's `.git` file.
-  await git("worktree", "remove", "--force", path);
-  const hasNoCommits = (await git("reflog", "show", "--format=%H", `refs/heads/${branch}`)) === base;
+  await git.line("worktree", "remove", "--force", path);
+  const hasNoCommits = (await git.line("reflog", "show", "--format=%H", `refs/heads/${branch}`)) === base;
   if (!hasNoCommits) return {};
-  await git("branch", "-D", branch);
+  await git.line("branch", "-D", branch);
   return { base: "" };
 }
 
@@ -140,18 +145,10 @@ export function mergeBack(
   const { repository, branch, base = "", path } = workspace;
   return withSnapshot(repository, async (git, tree) => {
     // With the base as its parent, git finds the right common ancestor.
-    const ours = await git("commit-tree", "--no-gpg-sign", "-p", base, "-m", "Working tree", tree);
-    const tip = await git("rev-parse", `refs/heads/${branch}`);
-    const merge = await tryGit(repository, [
-      "merge-tree",
-      "--write-tree",
-      "--name-only",
-      "--no-messages",
-      "-z",
-      ours,
-      tip,
-    ]);
-    const [merged, ...conflicts] = fields(merge.stdout);
+    const ours = await git.line("commit-tree", "-p", base, "-m", "Working tree", tree);
+    const tip = await git.line("rev-parse", `refs/heads/${branch}`);
+    const merge = await git.attempt(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, tip]);
+    const [merged, ...conflicts] = splitFields(merge.stdout).filter(Boolean);
     const kept = `Nothing was changed. The work is kept on the branch ${branch}, checked out in ${path}.`;
     if (!merged)
       throw new Error(`git could not merge (it needs 2.38 or newer): ${merge.stderr.split("\n")[0]} ${kept}`);
@@ -161,9 +158,9 @@ export function mergeBack(
       );
 
     const changed = (...filter: string[]): Promise<string[]> =>
-      git("diff-tree", "-r", "-z", "--name-only", ...filter, tree, merged).then(fields);
+      git.fields(["diff-tree", "-r", "-z", "--name-only", ...filter, tree, merged]);
     const ignored = new Set(
-      fields(await git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")),
+      await git.fields(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]),
     );
     const overwritten = (await changed("--diff-filter=A")).filter(
       (file) =>
@@ -175,9 +172,9 @@ export function mergeBack(
     const files = await changed();
     await approve({
       files: files.map((file) => join(repository, file)),
-      diff: await git("diff-tree", "-p", tree, merged),
+      diff: await git.line("diff-tree", "-p", tree, merged),
     });
-    await git("read-tree", "-m", "-u", tree, merged);
+    await git.line("read-tree", "-m", "-u", tree, merged);
     return { files, base: tip };
   });
 }

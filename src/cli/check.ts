@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { requireMode, requireNetwork, usesSandbox } from "../guard/modes.ts";
 import { decide } from "../guard/policy/decide.ts";
+import { warningsAbout } from "../guard/policy/rule-warnings.ts";
 import type { Action } from "../guard/policy/types.ts";
 import type { GuardSettings } from "../guard/settings.ts";
 import { situationOf } from "../guard/situation.ts";
@@ -55,6 +56,7 @@ async function explainer({ perm, net }: { perm?: string; net?: string }): Promis
     return (command) => ({ command, decision: "allow", reason: "the guard is switched off" });
   if (all.awaitsConsent) console.error(`Some settings in ${all.path("project")} are ignored until /rig trust in Pi.`);
   const settings = all.of("guard") as GuardSettings;
+  for (const warning of warningsAbout(settings, project)) console.error(warning);
   const mode = requireMode(perm ?? settings.mode, settings.modes);
   const network = requireNetwork(net ?? settings.network);
   const sandbox = usesSandbox(mode) && settings.sandbox && (await hasSandbox(project));

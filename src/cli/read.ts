@@ -7,8 +7,8 @@ import { convertDocument, type PdfEngine } from "../documents/convert.ts";
 import { isDocumentExtension } from "../documents/formats.ts";
 import { features } from "../index.ts";
 import { type LargeOutput, unpark } from "../kit/large-output.ts";
-import { resolveUserPath } from "../kit/paths.ts";
 import type { DocumentsPort } from "../kit/ports/documents.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { Settings } from "../kit/settings/settings.ts";
 import { oneLine, plainText } from "../kit/text.ts";
 import { convertText, MAX_TEXT_MB } from "../web/content/convert.ts";
@@ -48,7 +48,7 @@ export async function run(args: string[]): Promise<number> {
     reads: isDocumentExtension,
     convert: (request) => convertDocument(request, settings.of("documents").pdfEngine as PdfEngine),
   };
-  const path = resolveUserPath(target, process.cwd());
+  const path = resolvePath(target, process.cwd());
   // `report.pdf` could be a host name, so without a scheme only a host with a path counts as a URL.
   const isUrl =
     target.includes("://") || (!existsSync(path) && /[/:]|^www\./.test(target) && withScheme(target) !== target);

@@ -4,8 +4,7 @@ import { type ExtensionAPI, VERSION } from "@earendil-works/pi-coding-agent";
 import type { Check, Finding } from "../kit/checks.ts";
 import type { Kit } from "../kit/kit.ts";
 import { isWithin, packagePath, privateTempDir } from "../kit/paths.ts";
-import { canYieldFlags } from "../kit/pi-internals/flag-conflicts.ts";
-import { canHoldRefresh } from "../kit/pi-internals/tool-refresh.ts";
+import { internalsChecks } from "../kit/pi-internals/checks.ts";
 import { statePath } from "../kit/store.ts";
 import { errorMessage } from "../kit/text.ts";
 import { checkLibrary } from "./library-hashes.ts";
@@ -36,28 +35,7 @@ export function installationChecks(pi: ExtensionAPI, kit: Kit): Check[] {
       run: () => checkWritable(statePath, "Make Pi's agent folder writable, or pass another with --agent-dir."),
     },
     { id: "temp", run: () => checkWritable(() => privateTempDir("output"), "Free some space, or set TMPDIR.") },
-    {
-      id: "pi.flags",
-      run: () =>
-        canYieldFlags()
-          ? { status: "PASS", evidence: "this Pi lets our flags give way to another package's" }
-          : {
-              status: "WARN",
-              evidence: "this Pi has changed how it detects flag conflicts",
-              remedy: "Update pi-rig. Until then, do not pass a flag that another package also registers.",
-            },
-    },
-    {
-      id: "pi.tools",
-      run: (ctx) =>
-        canHoldRefresh(ctx)
-          ? { status: "PASS", evidence: "this Pi lets our tools be registered in one step" }
-          : {
-              status: "WARN",
-              evidence: "this Pi has changed how it registers tools, so it starts a few milliseconds later",
-              remedy: "Update pi-rig.",
-            },
-    },
+    ...internalsChecks(),
   ];
 }
 
@@ -91,7 +69,7 @@ function checkSettings({ settings }: Kit): Finding {
     : { status: "PASS", evidence: `no bad value in ${settings.path("user")} or the project's` };
 }
 
-function checkFeatures({ settings, failures }: Kit): Finding {
+function checkFeatures({ settings, loaded, failures }: Kit): Finding {
   if (failures.size > 0) {
     return {
       status: "ERROR",
@@ -99,10 +77,14 @@ function checkFeatures({ settings, failures }: Kit): Finding {
       remedy: "Update Pi and pi-rig, or switch it off in /rig.",
     };
   }
-  const loaded = settings.features.filter(({ id }) => settings.isEnabled(id));
+  const changed = settings.features.map(({ id }) => id).filter((id) => settings.isEnabled(id) !== loaded.has(id));
+  if (changed.length > 0) {
+    const evidence = changed.map((id) => `${id} is still ${loaded.has(id) ? "on" : "off"} in this session`).join("; ");
+    return { status: "WARN", evidence, remedy: "Run /reload." };
+  }
   return {
     status: "PASS",
-    evidence: `${loaded.length} of ${settings.features.length} are on, and all of those loaded`,
+    evidence: `${loaded.size} of ${settings.features.length} are on, and all of those loaded`,
   };
 }
 

@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { Type } from "typebox";
+import { fileOf } from "../kit/effects.ts";
 import { type AnyFeature, defineFeature } from "../kit/feature.ts";
-import { resolveUserPath } from "../kit/paths.ts";
 import type { DocumentsPort } from "../kit/ports/documents.ts";
-import { textOf } from "../kit/text.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { isDocumentExtension } from "./formats.ts";
 
 const documentsFeature = defineFeature({
@@ -15,7 +16,7 @@ const documentsFeature = defineFeature({
       description: "pymupdf4llm (AGPL) is downloaded and run by uv, as a separate program.",
     }),
   }),
-  setup(pi, kit, settings) {
+  setup(_pi, kit, settings) {
     const documents: DocumentsPort = {
       reads: isDocumentExtension,
       convert: async (request) => (await import("./convert.ts")).convertDocument(request, settings.pdfEngine),
@@ -38,24 +39,24 @@ const documentsFeature = defineFeature({
       describeCall: ({ path = "", pages }) => (pages ? `${path} pages ${pages}` : path),
       async execute(_id, { path, pages, password }, signal, _onUpdate, ctx) {
         const { presentLarge } = await import("../kit/large-output.ts");
-        const request = { path: resolveUserPath(path, ctx.cwd), pages, password, signal };
+        const request = { path: resolvePath(path, ctx.cwd), pages, password, signal };
         const { markdown, headers } = await documents.convert(request);
         return presentLarge({ headers, body: markdown, label: basename(path), untrusted: true }, signal);
       },
     });
 
-    pi.on("tool_result", async ({ toolName, input, isError, content }, ctx) => {
-      if (toolName !== "read" || typeof input.path !== "string") return;
-      const extension = extname(input.path).slice(1).toLowerCase();
+    kit.onResult("rewrite", async ({ tool, input, effects, caller, signal }, { isError }) => {
+      const [read] = effects;
+      if (tool !== "read" || read?.kind !== "read") return undefined;
+      const path = fileOf(read, caller.cwd);
+      const extension = extname(path).slice(1).toLowerCase();
       // RTF is text, which the model may mean to edit.
-      if (!isDocumentExtension(extension) || extension === "rtf") return;
-      // Pi counts the lines of the raw bytes, so a good offset can fail. Any other failure, or a refusal, stands.
-      if (isError && !/^Offset \d+ is beyond end of file/.test(textOf(content))) return;
-      const { readDocument } = await import("./read-result.ts");
-      const [offset, limit] = [input.offset, input.limit].map((value) =>
-        typeof value === "number" ? value : undefined,
-      );
-      return readDocument(documents, { path: resolveUserPath(input.path, ctx.cwd), offset, limit, signal: ctx.signal });
+      if (!isDocumentExtension(extension) || extension === "rtf") return undefined;
+      const offset = typeof input.offset === "number" ? input.offset : undefined;
+      const limit = typeof input.limit === "number" ? input.limit : undefined;
+      // Pi counts the lines of the raw bytes, so a good offset can fail. Any other failure stands.
+      if (isError && (offset === undefined || !existsSync(path))) return undefined;
+      return (await import("./read-result.ts")).readDocument(documents, { path, offset, limit, signal });
     });
 
     const checks = (): Promise<typeof import("./checks.ts")> => import("./checks.ts");

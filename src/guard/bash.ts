@@ -5,8 +5,9 @@ import {
   createLocalBashOperations,
   getShellConfig,
 } from "@earendil-works/pi-coding-agent";
+import type { CallRequest } from "../kit/caller.ts";
 import { callerOf } from "../kit/caller.ts";
-import type { GuardRequest } from "../kit/ports/guard.ts";
+import { scriptArguments } from "../kit/shell-launch.ts";
 import type { Gate } from "./gate.ts";
 import { confine, shellPathOf } from "./launch.ts";
 import { runShell } from "./run-shell.ts";
@@ -20,7 +21,7 @@ type Execute = ReturnType<typeof createBashToolDefinition>["execute"];
 export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnType<Execute> {
   const [callId, { command }, signal, , ctx] = call;
   const request = { tool: "bash", callId, caller: callerOf(ctx), signal };
-  // An extension may have rewritten the command, or the mode changed, since the call was judged.
+  // The mode or the files may have changed while other calls of the same reply were judged or ran.
   const verdict = await gate.authorize([{ kind: "run", command }], request);
   if (!verdict.allowed) throw new Error(verdict.reason);
   const commandPrefix = gate.host.pi.getSettings().shellCommandPrefix;
@@ -28,16 +29,16 @@ export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnT
   return createBashToolDefinition(request.caller.cwd, { commandPrefix, operations }).execute(...call);
 }
 
-function guardedOperations(gate: Gate, command: string, request: GuardRequest): BashOperations {
+function guardedOperations(gate: Gate, command: string, request: CallRequest): BashOperations {
   const shellPath = shellPathOf(gate);
   const { shell } = getShellConfig(shellPath);
   const outside: BashOperations["exec"] = (script, cwd, options) =>
     // Windows has no process groups, and its shells take a command in other ways.
     process.platform === "win32"
       ? createLocalBashOperations({ shellPath }).exec(script, cwd, options)
-      : runShell({ file: shell, args: ["-c", script] }, cwd, options);
+      : runShell({ file: shell, args: scriptArguments(script) }, cwd, options);
   const exec: BashOperations["exec"] = async (script, cwd, options) => {
-    const inside = await confine(gate, command, [shell, "-c", script], { ...request, env: options.env });
+    const inside = await confine(gate, command, [shell, ...scriptArguments(script)], { ...request, env: options.env });
     if (!inside) return outside(script, cwd, options);
     const { env, release, connections } = inside.launch;
     let output = "";

@@ -1,5 +1,5 @@
 import { clip, oneLine } from "../kit/text.ts";
-import type { Matter } from "./gate.ts";
+import type { Proposal } from "./proposal.ts";
 
 const KEPT = 30;
 
@@ -7,7 +7,7 @@ const KEPT = 30;
 export class DecisionLog {
   readonly #rows: string[] = [];
 
-  add({ request, shown }: Matter, outcome: string, reason: string): void {
+  add({ request, shown }: Proposal, outcome: string, reason: string): void {
     if (!shown.body && outcome === "allowed") return;
     const subject = shown.bodyKind === "diff" ? shown.body?.split("\n", 1)[0] : shown.body?.slice(0, 200);
     const what = clip(oneLine(`${request.caller.child?.name ?? ""} ${request.tool} ${subject}`), 100);

@@ -1,6 +1,5 @@
 // Pi's grep is judged by the folder that it searches, so what it finds below is judged afterwards.
-import { join } from "node:path";
-import { resolveUserPath } from "../kit/paths.ts";
+import { join } from "node:path/posix";
 import { judgePath } from "./policy/paths.ts";
 import type { Situation } from "./policy/types.ts";
 
@@ -9,15 +8,18 @@ const FOUND_IN = /^(.+?)(?::\d+:|-\d+-) /;
 const MAX_NAMED = 5;
 
 /** The output without the lines of credentials and denied files; undefined if it has none. */
-export function withoutGuardedLines(output: string, searched: string, situation: Situation): string | undefined {
-  const folder = resolveUserPath(searched, situation.caller.cwd);
+export function withoutGuardedLines(output: string, folder: string, situation: Situation): string | undefined {
   if (situation.files.kind(folder) !== "folder") return undefined;
   const closing = (path: string): boolean =>
-    judgePath(path, "read", "tool", situation).some(({ action, reveals }) => action === "deny" || reveals);
+    judgePath(path, "read", "tool", situation).some(
+      ({ action, code }) => action === "deny" || code === "credential" || code === "rule",
+    );
   // The user was asked about a folder of credentials itself.
   if (closing(folder)) return undefined;
   const lines = output.split("\n").map((text) => ({ text, file: FOUND_IN.exec(text)?.[1] ?? "" }));
-  const closed = [...new Set(lines.map(({ file }) => file))].filter((file) => file && closing(join(folder, file)));
+  const closed = [...new Set(lines.map(({ file }) => file))].filter(
+    (file) => file && closing(join(folder, situation.files.spell(file))),
+  );
   if (closed.length === 0) return undefined;
   const named = `${closed.slice(0, MAX_NAMED).join(", ")}${closed.length > MAX_NAMED ? " and more" : ""}`;
   const kept = lines.filter(({ file }) => !closed.includes(file)).map(({ text }) => text);

@@ -1,17 +1,19 @@
 import { createBashToolDefinition, type ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { callerOf } from "../kit/caller.ts";
+import { fileOf } from "../kit/effects.ts";
 import { type AnyFeature, defineFeature } from "../kit/feature.ts";
+import { lazy } from "../kit/lazy.ts";
 import type { GuardPort } from "../kit/ports/guard.ts";
 import { say } from "../kit/say.ts";
 import { textOf } from "../kit/text.ts";
 import { bashOwner } from "./bash-owner.ts";
-import type { Gate, Host } from "./gate.ts";
+import type { Gate } from "./gate.ts";
 import { Providers } from "./hub/bus.ts";
 import { trackWaits } from "./hub/waits.ts";
 import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
+import type { GuardSession } from "./proposal.ts";
 import { session } from "./session.ts";
-import { GUARD_DEFAULTS, guardSchema, mergeProject, tightens } from "./settings.ts";
+import { GUARD_DEFAULTS, guardSchema, hasRules, isNoLooserMode, isNoLooserNetwork, mergeProject } from "./settings.ts";
 import { GuardState } from "./state.ts";
 
 const guard = defineFeature({
@@ -20,37 +22,33 @@ const guard = defineFeature({
   failsClosed: true,
   defaults: GUARD_DEFAULTS,
   schema: guardSchema,
-  safeInProject: tightens,
+  safeInProject: { ask: true, deny: true, mode: isNoLooserMode, network: isNoLooserNetwork },
   mergeProject,
   setup(pi, kit, settings) {
     const state = new GuardState(pi, kit, settings);
-    const host: Host = { pi, kit, settings, state, providers: new Providers(pi.events) };
-    let loading: Promise<Gate> | undefined;
-    const gate = (): Promise<Gate> => {
-      loading ??= import("./gate.ts").then(({ Gate }) => new Gate(host));
-      return loading;
-    };
+    const host: GuardSession = { pi, kit, settings, state, providers: new Providers(pi.events) };
+    const gate = lazy(() => import("./gate.ts").then(({ Gate }) => new Gate(host)));
     const port: GuardPort = {
-      authorize: async (effects, request) => (await gate()).authorize(effects, request),
-      authorizeCall: async (input, request) => (await gate()).authorizeCall(input, request),
       shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
       mode: () => state.mode.name,
       setMode: (mode) => state.setMode(mode),
     };
 
-    // Pi blocks a call whose handler throws.
-    pi.on("tool_call", async ({ toolName, toolCallId, input }, ctx) => {
-      const request = { tool: toolName, callId: toolCallId, caller: callerOf(ctx), signal: ctx.signal };
-      const verdict = await port.authorizeCall(input as Record<string, unknown>, request);
-      return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
-    });
-    pi.on("tool_result", async ({ toolName, input, content }, ctx) => {
-      if (toolName !== "grep") return undefined;
+    kit.onCall("guard", async (call) => (await gate()).check(call));
+    kit.onResult("guard", async (call, { content }) => {
+      const [searched] = call.effects;
+      if (call.tool !== "grep" || searched?.kind !== "read") return undefined;
       const { withoutGuardedLines } = await import("./grep-results.ts");
-      const situation = (await gate()).situation({ tool: toolName, caller: callerOf(ctx) });
-      const text = withoutGuardedLines(textOf(content), String(input.path || "."), situation);
+      const situation = (await gate()).situation(call);
+      const folder = situation.files.spell(fileOf(searched, call.caller.cwd));
+      const text = withoutGuardedLines(textOf(content), folder, situation);
       // The details can hold the lines too.
       return text === undefined ? undefined : { content: [{ type: "text", text }], details: {} };
+    });
+    pi.on("session_start", async (_event, ctx) => {
+      if (!hasRules(settings)) return;
+      const { warningsAbout } = await import("./policy/rule-warnings.ts");
+      for (const warning of warningsAbout(settings, ctx.cwd)) say(ctx, warning, "warning");
     });
     pi.events.on("hub:ask", (event) =>
       kit.lifetime.background(async () => (await import("./hub/answer.ts")).answer(await gate(), event)),
@@ -63,7 +61,7 @@ const guard = defineFeature({
   },
 });
 
-function addBash({ pi, kit }: Host, gate: () => Promise<Gate>): void {
+function addBash({ pi, kit }: GuardSession, gate: () => Promise<Gate>): void {
   kit.addTool({
     ...createBashToolDefinition(kit.settings.cwd),
     // It replaces Pi's bash where that is active, and does not bring it back where the user left it out.
@@ -83,8 +81,8 @@ function addBash({ pi, kit }: Host, gate: () => Promise<Gate>): void {
   pi.on("agent_start", announce);
 }
 
-function addControls({ pi, kit, settings, state }: Host, gate: () => Promise<Gate>): void {
-  const plans = new PlanWatch(pi, state);
+function addControls({ pi, kit, settings, state }: GuardSession, gate: () => Promise<Gate>): void {
+  const plans = new PlanWatch(pi, kit, state);
   kit.flags.add({ name: "perm", description: "The guard's mode: paranoid, reader, plan, smart, build or yolo" });
   kit.flags.add({ name: "net", description: `The network policy: ${NETWORK_SETTINGS.join(", ")}` });
   kit.flags.add({ name: "safe-mode", description: "The same as --perm", hidden: true });

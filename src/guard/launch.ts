@@ -1,10 +1,12 @@
 // How an allowed command is started.
-import { plainShellLaunch } from "../kit/guarded.ts";
-import { resolveUserPath } from "../kit/paths.ts";
+
 import type { ShellLaunch, ShellRequest } from "../kit/ports/guard.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
+import { plainShellLaunch } from "../kit/shell-launch.ts";
+import { inSlices } from "../kit/slices.ts";
 import type { Gate } from "./gate.ts";
 import { usesSandbox } from "./modes.ts";
-import { decide } from "./policy/decide.ts";
+import { deliberate } from "./policy/decide.ts";
 import { causeOf } from "./sandbox/failure.ts";
 import type { Confined, Sandbox } from "./sandbox/sandbox.ts";
 import { session } from "./session.ts";
@@ -14,7 +16,7 @@ const START_MS = 3000;
 
 export function shellPathOf({ host }: Gate): string | undefined {
   const { shellPath } = host.pi.getSettings();
-  return shellPath?.startsWith("~") ? resolveUserPath(shellPath, ".") : shellPath;
+  return shellPath?.startsWith("~") ? resolvePath(shellPath, ".") : shellPath;
 }
 
 export async function launch(gate: Gate, command: string, request: ShellRequest): Promise<ShellLaunch> {
@@ -48,7 +50,7 @@ export async function confine(
   const sandbox = await gate.prepareSandbox();
   const situation = gate.situation(request);
   const allowed = gate.decisionOn(command, request);
-  const decision = allowed ?? decide([{ kind: "run", command }], situation);
+  const decision = allowed ?? (await inSlices(deliberate([{ kind: "run", command }], situation)));
   if (!decision.sandboxed && (allowed || decision.action === "allow")) return undefined;
   if (!sandbox) {
     if (!allowed && !request.caller.child) return undefined;

@@ -16,6 +16,9 @@ interface Levels {
   summary: string;
 }
 
+/** `none` asks even about reading. `full` asks about neither credentials, protected files nor unknown tools. */
+type Trust = "none" | "usual" | "full";
+
 export interface Rules {
   allow: string[];
   ask: string[];
@@ -28,32 +31,48 @@ export interface Mode extends Levels, Partial<Rules> {
   /** As `/perm` takes it, with its `+`. */
   name: string;
   base: BuiltInMode;
+  trust: Trust;
   /** Paths outside the project count as inside. */
   outside: boolean;
 }
 
-const LEVELS: Record<BuiltInMode, Levels> = {
-  paranoid: { edit: "ask", shell: "ask", network: "ask-all", summary: "everything asks" },
-  reader: { edit: "ask", shell: "read-only", network: "ask-all", summary: "reading is free; changes ask" },
+const LEVELS: Record<BuiltInMode, Levels & { trust: Trust }> = {
+  paranoid: { trust: "none", edit: "ask", shell: "ask", network: "ask-all", summary: "everything asks" },
+  reader: {
+    trust: "usual",
+    edit: "ask",
+    shell: "read-only",
+    network: "ask-all",
+    summary: "reading is free; changes ask",
+  },
   plan: {
+    trust: "usual",
     edit: "markdown",
     shell: "read-only-sandbox",
     network: "allow-trusted",
     summary: "only Markdown files can be written",
   },
   smart: {
+    trust: "usual",
     edit: "allow",
     shell: "read-only",
     network: "ask-untrusted",
     summary: "edits are free; commands that may change something ask",
   },
   build: {
+    trust: "usual",
     edit: "allow",
     shell: "sandbox",
     network: "ask-untrusted",
     summary: "edits are free, and so are commands where a sandbox works",
   },
-  yolo: { edit: "allow", shell: "allow", network: "allow-trusted", summary: "nothing in the project asks; no sandbox" },
+  yolo: {
+    trust: "full",
+    edit: "allow",
+    shell: "allow",
+    network: "allow-trusted",
+    summary: "nothing in the project asks; no sandbox",
+  },
 };
 
 export function modeNames(custom: CustomModes): string[] {
@@ -84,7 +103,7 @@ export function requireNetwork(typed: string): NetworkSetting {
 }
 
 export function effectiveNetwork(mode: Mode, setting: NetworkSetting): NetworkPolicy {
-  if (mode.base === "paranoid") return "ask-all";
+  if (mode.trust === "none") return "ask-all";
   return setting === "auto" ? mode.network : setting;
 }
 

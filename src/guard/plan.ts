@@ -1,4 +1,6 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { writesIn } from "../kit/effects.ts";
+import type { Kit } from "../kit/kit.ts";
 import { readPrompt } from "../kit/paths.ts";
 import { textOf } from "../kit/text.ts";
 import type { GuardState } from "./state.ts";
@@ -16,7 +18,7 @@ export interface Plan {
 export class PlanWatch {
   #plan: Plan | undefined;
 
-  constructor(pi: ExtensionAPI, state: GuardState) {
+  constructor(pi: ExtensionAPI, kit: Kit, state: GuardState) {
     const isPlanning = (): boolean => state.mode.edit === "markdown";
     pi.on("before_agent_start", (_event, ctx) => {
       if (!isPlanning()) this.#plan = undefined;
@@ -26,9 +28,10 @@ export class PlanWatch {
       const details = { version: 1, planning: isPlanning() };
       return { message: { customType: MESSAGE_TYPE, content, details, display: false } };
     });
-    pi.on("tool_result", ({ toolName, input, isError }) => {
-      const wrote = !isError && (toolName === "write" || toolName === "edit");
-      if (wrote && isPlanning()) this.#plan = { reply: "", file: String(input.path) };
+    kit.onResult("allowed", ({ effects }, { isError }) => {
+      const [written] = writesIn(effects);
+      if (written && !isError && isPlanning()) this.#plan = { reply: "", file: written.path };
+      return undefined;
     });
     pi.on("turn_end", ({ message }) => {
       const reply = isPlanning() && message.role === "assistant" && textOf(message.content);

@@ -1,7 +1,7 @@
 // What the user is shown, and what the model is told.
 import type { Choice, Question } from "../kit/approvals.ts";
+import type { CallRequest } from "../kit/caller.ts";
 import type { Effect } from "../kit/effects.ts";
-import type { GuardRequest } from "../kit/ports/guard.ts";
 
 export function choicesFor(rules: string[], once = "Yes, once"): Choice[] {
   const shown = rules.join(", ");
@@ -17,7 +17,7 @@ export function choicesFor(rules: string[], once = "Yes, once"): Choice[] {
   ];
 }
 
-export function askerOf({ caller }: GuardRequest): string {
+export function askerOf({ caller }: CallRequest): string {
   return caller.child?.name ?? "Pi";
 }
 

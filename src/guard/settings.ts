@@ -1,8 +1,16 @@
 import { type TArray, type TString, Type } from "typebox";
 import type { SettingsOf } from "../kit/feature.ts";
-import { BUILT_IN_MODES, EDIT_LEVELS, findMode, NETWORK_POLICIES, NETWORK_SETTINGS, SHELL_LEVELS } from "./modes.ts";
+import {
+  BUILT_IN_MODES,
+  EDIT_LEVELS,
+  findMode,
+  NETWORK_POLICIES,
+  NETWORK_SETTINGS,
+  type NetworkSetting,
+  SHELL_LEVELS,
+} from "./modes.ts";
 
-const RULE_KINDS = ["tool", "command", "path", "read", "write", "host", "host-read", "private-host"] as const;
+export const RULE_KINDS = ["tool", "command", "path", "read", "write", "host", "host-read", "private-host"] as const;
 export type RuleKind = (typeof RULE_KINDS)[number];
 
 function rules(description: string): TArray<TString> {
@@ -66,15 +74,15 @@ const STRICTER: Record<string, string[]> = {
   yolo: ["paranoid", "reader", "smart", "plan", "build"],
 };
 
-export function tightens(key: string, value: unknown, user: GuardSettings): boolean {
-  if (key === "ask" || key === "deny") return true;
-  if (key === "network") {
-    return value === user.network || value === "deny-all" || (value === "ask-all" && user.network !== "deny-all");
-  }
-  if (key !== "mode") return false;
-  const [wanted, own] = [findMode(String(value)), findMode(user.mode)];
+export function isNoLooserMode(typed: string, ownTyped: string): boolean {
+  const wanted = findMode(typed);
+  const own = findMode(ownTyped);
   if (!wanted || !own || (wanted.outside && !own.outside)) return false;
   return wanted.base === own.base || Boolean(STRICTER[own.base]?.includes(wanted.base));
+}
+
+export function isNoLooserNetwork(wanted: NetworkSetting, own: NetworkSetting): boolean {
+  return wanted === own || wanted === "deny-all" || (wanted === "ask-all" && own !== "deny-all");
 }
 
 /** A project adds to the user's lists and never removes from them. */
@@ -84,4 +92,8 @@ export function mergeProject(user: GuardSettings, project: Partial<GuardSettings
     merged[key] = [...user[key], ...(project[key] ?? [])];
   }
   return merged;
+}
+
+export function hasRules({ allow, ask, deny, modes }: GuardSettings): boolean {
+  return allow.length + ask.length + deny.length + Object.keys(modes).length > 0;
 }

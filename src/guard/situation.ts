@@ -1,17 +1,21 @@
 // Gathers what a decision depends on, for Pi and for `pi-rig check` alike.
-import { homedir, tmpdir } from "node:os";
-import { basename, dirname } from "node:path";
-import { getAgentDir, getDocsPath, getExamplesPath, getReadmePath } from "@earendil-works/pi-coding-agent";
-import { isWithin, packagePath, resolveUserPath } from "../kit/paths.ts";
+import { basename, dirname } from "node:path/posix";
+import { getDocsPath, getExamplesPath, getReadmePath } from "@earendil-works/pi-coding-agent";
+import type { Caller } from "../kit/caller.ts";
+import { packagePath } from "../kit/paths.ts";
+import type { Files } from "../kit/process/disk.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { spillDir } from "../kit/spill.ts";
 import { errorMessage } from "../kit/text.ts";
 import { projectGrants } from "./grants.ts";
 import { effectiveNetwork, type Mode, type NetworkSetting } from "./modes.ts";
-import { disk } from "./policy/files.ts";
+import { filesOf, holds, type Machine, thisMachine } from "./policy/machine.ts";
+import { type Anchors, anchorsOf } from "./policy/rule-spellings.ts";
 import { RuleBook } from "./policy/rules.ts";
 import type { Places, Situation } from "./policy/types.ts";
 import type { GuardSettings } from "./settings.ts";
 
+/** Its paths are the system's own. */
 export interface Inputs extends Pick<Situation, "tool" | "caller" | "sandbox"> {
   project: string;
   settings: GuardSettings;
@@ -22,42 +26,69 @@ export interface Inputs extends Pick<Situation, "tool" | "caller" | "sandbox"> {
   grants?: string[];
   /** The main file of each loaded skill. */
   skills?: () => string[];
+  machine?: Machine;
 }
 
 export function situationOf(inputs: Inputs): Situation {
-  const { settings, mode, tool, caller, sandbox } = inputs;
-  const places = placesOf(inputs);
+  const { settings, mode, tool, caller, sandbox, machine = thisMachine() } = inputs;
+  const files = filesOf(machine);
+  const anchors = anchorsOf(inputs.project, machine);
   const problems = [...inputs.problems];
-  const allow = [...settings.allow, ...(mode.allow ?? []), ...(inputs.grants ?? [])];
+  const lists = {
+    allow: [...settings.allow, ...(mode.allow ?? [])],
+    ask: [...settings.ask, ...(mode.ask ?? [])],
+    deny: [...settings.deny, ...(mode.deny ?? [])],
+  };
+  let rules: RuleBook;
   try {
-    allow.push(...projectGrants(places.project));
+    const granted = [...(inputs.grants ?? []), ...projectGrants(inputs.project)];
+    rules = new RuleBook({ ...lists, allow: [...lists.allow, ...granted] }, anchors);
   } catch (error) {
     problems.push(errorMessage(error));
+    rules = new RuleBook(lists, anchors);
   }
-  const lists = { allow, ask: [...settings.ask, ...(mode.ask ?? [])], deny: [...settings.deny, ...(mode.deny ?? [])] };
-  const rules = new RuleBook(lists, { ...places, files: disk });
-  const network = effectiveNetwork(mode, inputs.network);
-  return { mode, network, rules, places, files: disk, env: process.env, tool, caller, sandbox, problem: problems[0] };
+  return {
+    mode,
+    network: effectiveNetwork(mode, inputs.network),
+    rules,
+    places: placesOf(inputs, anchors, machine),
+    files,
+    env: process.env,
+    tool,
+    caller: respelled(caller, files),
+    locate: (written) => files.spell(resolvePath(written, caller.cwd, machine.system)),
+    sandbox,
+    problem: problems[0],
+  };
 }
 
-function placesOf({ project, settings, skills }: Inputs): Places {
-  const temp = disk.real(tmpdir());
-  const readable = (): string[] => [
-    spillDir(),
-    getDocsPath(),
-    getExamplesPath(),
-    getReadmePath(),
-    ...["docs", "skills", "roles", "prompts"].map((folder) => packagePath(folder)),
-    ...(skills?.() ?? []).map((file) => (/^skill\.md$/i.test(basename(file)) ? dirname(file) : file)),
-  ];
+function respelled({ cwd, child }: Caller, { spell }: Files): Caller {
+  const root = child?.root && spell(child.root);
+  return { cwd: spell(cwd), child: child && { ...child, root, writeScope: child.writeScope?.map(spell) } };
+}
+
+function placesOf({ project, settings, skills }: Inputs, anchors: Anchors, machine: Machine): Places {
+  const { files } = anchors;
+  const temp = files.real(machine.temp);
+  const findReadable = (): string[] => {
+    const own = ["docs", "skills", "roles", "prompts"].map((folder) => packagePath(folder));
+    const skillFiles = (skills?.() ?? []).map(files.spell);
+    const skillPlaces = skillFiles.map((file) => (/^skill\.md$/i.test(basename(file)) ? dirname(file) : file));
+    const all = [spillDir(), getDocsPath(), getExamplesPath(), getReadmePath(), ...own, ...skillPlaces];
+    return all.map((place) => files.real(place));
+  };
+  let readable: string[] | undefined;
   // Pi saves long output and pasted images straight into the temp folder.
   const isPiOutput = (path: string): boolean => dirname(path) === temp && /^pi-[\w-]+\.\w+$/.test(basename(path));
   return {
-    project: disk.real(project),
-    home: disk.real(homedir()),
-    agentDir: disk.real(getAgentDir()),
-    folders: settings.folders.map((folder) => disk.real(resolveUserPath(folder, project))),
-    temp: [...new Set([temp, disk.real("/tmp"), disk.real("/var/tmp")])],
-    isReadable: (path) => isPiOutput(path) || readable().some((folder) => isWithin(disk.real(folder), path)),
+    project: anchors.project,
+    home: anchors.home,
+    agentDir: files.real(machine.agentDir),
+    folders: settings.folders.map((folder) => files.real(resolvePath(folder, project, machine.system))),
+    temp: [...new Set([temp, files.real("/tmp"), files.real("/var/tmp")])],
+    isReadable(path) {
+      readable ??= findReadable();
+      return isPiOutput(path) || readable.some((folder) => holds(folder, path));
+    },
   };
 }

@@ -1,7 +1,9 @@
-import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { EntryKind } from "../kit/entries.ts";
+import { isTyped } from "../kit/flags.ts";
 import type { Kit } from "../kit/kit.ts";
 import { say } from "../kit/say.ts";
-import { errorMessage, isRecord } from "../kit/text.ts";
+import { errorMessage } from "../kit/text.ts";
 import {
   effectiveNetwork,
   findMode,
@@ -13,7 +15,9 @@ import {
 } from "./modes.ts";
 import type { GuardSettings } from "./settings.ts";
 
-export const STATE_ENTRY = "rig:guard";
+/** Not by the branch: going back in the tree must not bring back a looser mode. */
+export const STATE_ENTRY = new EntryKind<Chosen>({ type: "rig:guard", isWhole: ({ grants }) => Array.isArray(grants) });
+const UNREADABLE: Chosen = { version: 1, mode: "paranoid", grants: [] };
 
 /** The session entry; the latest one wins. What is absent follows the settings. */
 export interface Chosen {
@@ -36,6 +40,7 @@ export class GuardState {
     this.#pi = pi;
     this.#kit = kit;
     this.#settings = settings;
+    kit.carried.push(STATE_ENTRY);
     pi.on("session_start", ({ reason }, ctx) => this.#restore(ctx, reason === "startup"));
   }
 
@@ -58,7 +63,7 @@ export class GuardState {
 
   update(change: Partial<Chosen>): void {
     this.chosen = { ...this.chosen, ...change };
-    this.#pi.appendEntry(STATE_ENTRY, this.chosen);
+    STATE_ENTRY.append(this.#pi, this.chosen);
     this.changed();
   }
 
@@ -70,9 +75,8 @@ export class GuardState {
   }
 
   #restore(ctx: ExtensionContext, isStartup: boolean): void {
-    // All entries, not the branch: going back in the tree must not bring back a looser mode.
-    const saved = ctx.sessionManager.getEntries().findLast(isStateEntry);
-    if (saved?.type === "custom") this.chosen = parseChosen(saved.data);
+    const saved = STATE_ENTRY.latest(ctx.sessionManager);
+    if (saved) this.chosen = saved.data ?? UNREADABLE;
     const flags = !saved || isStartup ? this.#fromFlags(ctx) : {};
     if (Object.keys(flags).length > 0) this.update(flags);
     else this.changed();
@@ -94,19 +98,11 @@ export class GuardState {
     };
     for (const name of ["perm", "safe-mode", "net", "network-policy"]) {
       const owner = this.#kit.flags.yielded.get(name);
-      if (owner) say(ctx, `--${name} went to ${owner}, and pi-rig's guard ignores it. Use /perm or /net.`, "warning");
+      if (owner && isTyped(name))
+        say(ctx, `--${name} went to ${owner}, and pi-rig's guard ignores it. Use /perm or /net.`, "warning");
     }
     const mode = read(["perm", "safe-mode"], (typed) => requireMode(typed, this.#settings.modes).name, "paranoid");
     const network = read(["net", "network-policy"], requireNetwork, "ask-all");
     return { ...(mode && { mode }), ...(network && { network }) };
   }
-}
-
-function isStateEntry(entry: SessionEntry): boolean {
-  return entry.type === "custom" && entry.customType === STATE_ENTRY;
-}
-
-function parseChosen(data: unknown): Chosen {
-  const isReadable = isRecord(data) && data.version === 1 && Array.isArray(data.grants);
-  return isReadable ? (data as unknown as Chosen) : { version: 1, mode: "paranoid", grants: [] };
 }

@@ -1,22 +1,17 @@
 // A question on Pi's own screen: a dialog in the terminal, a select over RPC.
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import {
-  type Component,
-  decodeKittyPrintable,
-  matchesKey,
-  type TUI,
-  truncateToWidth,
-  wrapTextWithAnsi,
-} from "@earendil-works/pi-tui";
+import { type Component, decodeKittyPrintable, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import type { Answer, Choice, Question } from "./approvals.ts";
 import { oneLine } from "./text.ts";
+import { frame, innerWidth } from "./ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, withBoundKeys } from "./ui/keys.ts";
+import { Scroll } from "./ui/scrolling.ts";
 
 /** Keys count only after this long without typing. */
 const QUIET_MS = 600;
 /** Left to the footer, the panels and a little of the transcript. */
 const OUTER_ROWS = 7;
 const PIECES = /.{1,2000}/gsu;
-const STEPS = { up: -1, down: 1, tab: 1, "shift+tab": -1 } as const;
 
 export async function askInPi(ctx: ExtensionContext, question: Question, signal: AbortSignal): Promise<Answer> {
   const choice = signal.aborted ? undefined : await (ctx.mode === "tui" ? inTerminal : overRpc)(ctx, question, signal);
@@ -61,7 +56,7 @@ class Dialog implements Component {
   readonly #lines: string[];
   /** The body is wrapped only as far as it has been scrolled, since it can be a whole file. */
   #wrapped = { width: 0, next: 0, rows: [] as { text: string; line: number }[] };
-  #top = 0;
+  readonly #scroll = new Scroll();
   #height = 1;
   #selected = 0;
   #isListening = false;
@@ -91,26 +86,29 @@ class Dialog implements Component {
   render(width: number): string[] {
     if (!this.#quiet) this.#waitForQuiet();
     const theme = this.#theme;
-    const inner = Math.max(1, width - 2);
+    const inner = innerWidth(width);
     const heading = wrapped(headingOf(this.#question), inner, 4).map((row) => theme.bold(theme.fg("warning", row)));
     const choices = this.#question.choices.flatMap((choice, index) => this.#choiceRows(choice, index, inner));
     this.#height = Math.max(2, this.#tui.terminal.rows - OUTER_ROWS - heading.length - choices.length - 4);
     const keys = this.#isListening ? "number or ↑↓ enter · esc closes" : "waiting for typing to pause";
-    const border = theme.fg("border", "─".repeat(width));
-    const inside = [...heading, ...this.#bodyRows(inner), ...choices, theme.fg("dim", keys)];
-    return [border, ...inside.map((row) => truncateToWidth(` ${row}`, width, "…")), border];
+    return frame(
+      [...heading, ...this.#bodyRows(inner), ...choices, theme.fg("dim", withBoundKeys(keys))],
+      width,
+      theme,
+    );
   }
 
   /** False for a key that means nothing here: whoever sent it is typing a message. */
   #act(data: string): boolean {
     const { choices } = this.#question;
-    const step = Object.entries(STEPS).find(([key]) => matchesKey(data, key as keyof typeof STEPS))?.[1];
+    const step =
+      Number(isPressed(data, "tui.select.down", "tab")) - Number(isPressed(data, "tui.select.up", "shift+tab"));
     const numbered = choices.find((_choice, index) => (decodeKittyPrintable(data) ?? data) === `${index + 1}`);
     if (step) this.#selected = (this.#selected + step + choices.length) % choices.length;
-    else if (numbered || matchesKey(data, "enter")) this.#done(numbered ?? choices[this.#selected]);
-    else if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) this.#done(undefined);
-    else if (matchesKey(data, "pageDown") || matchesKey(data, "right")) this.#top += this.#height;
-    else if (matchesKey(data, "pageUp") || matchesKey(data, "left")) this.#top = Math.max(0, this.#top - this.#height);
+    else if (numbered || isPressed(data, CONFIRM)) this.#done(numbered ?? choices[this.#selected]);
+    else if (isPressed(data, CANCEL)) this.#done(undefined);
+    else if (isPressed(data, "tui.select.pageDown", "right")) this.#scroll.move(this.#height);
+    else if (isPressed(data, "tui.select.pageUp", "left")) this.#scroll.move(-this.#height);
     else return false;
     return true;
   }
@@ -136,19 +134,20 @@ class Dialog implements Component {
   #bodyRows(width: number): string[] {
     if (this.#wrapped.width !== width) this.#wrapped = { width, next: 0, rows: [] };
     const { rows } = this.#wrapped;
-    while (rows.length <= this.#top + this.#height && this.#wrapped.next < this.#lines.length) {
+    while (rows.length <= this.#scroll.reach(this.#height) && this.#wrapped.next < this.#lines.length) {
       const line = this.#wrapped.next++;
       for (const piece of this.#lines[line]?.match(PIECES) ?? [""]) {
         for (const text of wrapTextWithAnsi(piece, width)) rows.push({ text, line });
       }
     }
-    this.#top = Math.max(0, Math.min(this.#top, rows.length - this.#height));
-    const shown = rows.slice(this.#top, this.#top + this.#height);
+    const shown = this.#scroll.inSight(rows, this.#height);
     const range = `lines ${(shown[0]?.line ?? 0) + 1}-${(shown.at(-1)?.line ?? 0) + 1} of ${this.#lines.length}`;
-    const more = rows.length > this.#top + this.#height ? "↓ more below" : "end";
+    const more = rows.length > this.#scroll.reach(this.#height) ? "↓ more below" : "end";
     return [
       ...shown.map(({ text, line }) => this.#coloured(text, this.#lines[line]?.[0])),
-      rows.length > this.#height ? this.#theme.fg("warning", `${more} · ${range} · PgUp PgDn or ←→`) : "",
+      rows.length > this.#height
+        ? this.#theme.fg("warning", withBoundKeys(`${more} · ${range} · PgUp PgDn or ←→`))
+        : "",
     ];
   }
 

@@ -1,4 +1,5 @@
 import type { Lifetime } from "./lifetime.ts";
+import { Queue } from "./queue.ts";
 
 export interface Choice {
   id: string;
@@ -30,7 +31,7 @@ export type Screen = (question: Question, signal: AbortSignal) => Promise<Answer
 export class Approvals {
   readonly #lifetime: Lifetime;
   readonly #screens = new Set<Screen>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   constructor(lifetime: Lifetime) {
     this.#lifetime = lifetime;
@@ -44,8 +45,7 @@ export class Approvals {
 
   ask(question: Question, signal?: AbortSignal): Promise<Answer> {
     const withdrawn = AbortSignal.any([this.#lifetime.signal, ...(signal ? [signal] : [])]);
-    const answer = this.#queue.then(() => this.#show(question, withdrawn));
-    this.#queue = answer.catch(() => {});
+    const answer = this.#queue.run(() => this.#show(question, withdrawn));
     return Promise.race([answer, dismissedOn(withdrawn)]);
   }
 

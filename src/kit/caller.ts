@@ -1,5 +1,36 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Caller } from "./ports/guard.ts";
+
+/** On whose behalf something runs. */
+export interface Caller {
+  cwd: string;
+  /** Set for a child agent, which is refused credentials in every mode. */
+  child?: {
+    /** Labels its questions. */
+    name: string;
+    /** Its own worktree, which then takes the place of the project. */
+    root?: string;
+    /** Its role may not change anything: only reads and read-only commands pass. */
+    readOnly?: boolean;
+    /** Absolute files, folders or globs that it may write; without them, the whole project. */
+    writeScope?: string[];
+  };
+}
+
+export interface CallRequest {
+  tool: string;
+  /** Within one call, what the user has allowed is not asked again. */
+  callId?: string;
+  caller: Caller;
+  signal?: AbortSignal;
+}
+
+/** Why a call must not run. Code decides by `code`; `reason` is written for the model and names the way out. */
+export interface Refusal {
+  code: string;
+  reason: string;
+}
+
+export type Verdict = { allowed: true } | ({ allowed: false } & Refusal);
 
 const children = new WeakMap<object, Caller>();
 

@@ -4,6 +4,14 @@ import type { Kit } from "./kit.ts";
 
 export type SettingsOf<Properties extends TProperties> = Static<TObject<Properties>>;
 
+/** Any value is safe, or those that pass a test against the user's own. */
+export type Safety<Value> = true | ((value: Value, own: Value) => boolean);
+
+/** For a limit, which a project may only lower. */
+export function lowers(value: number, own: number): boolean {
+  return value <= own;
+}
+
 export interface Feature<Properties extends TProperties = TProperties, Settings = SettingsOf<Properties>> {
   /** Its key in `rig.json`. */
   id: string;
@@ -16,8 +24,8 @@ export interface Feature<Properties extends TProperties = TProperties, Settings 
   defaults: NoInfer<Settings>;
   /** A function, so that a start with no settings builds no schema. `enabled` is added to it. */
   schema(): Properties;
-  /** Whether a project may set this key without the user's consent. Without this method, none. */
-  safeInProject?(key: string, value: unknown, user: NoInfer<Settings>): boolean;
+  /** The keys that a project may set without the user's consent. Any other key needs it. */
+  safeInProject?: { [Key in keyof NoInfer<Settings>]?: Safety<NoInfer<Settings>[Key]> };
   /** Combines the two files. Without this method, a project's key replaces the user's. */
   mergeProject?(user: NoInfer<Settings>, project: Partial<NoInfer<Settings>>): NoInfer<Settings>;
   /** Only registers. `settings` is updated in place when one is saved, so read it at the time of use. */

@@ -9,6 +9,10 @@ export interface Flag {
   hidden?: boolean;
 }
 
+export function isTyped(flag: string): boolean {
+  return process.argv.some((arg) => arg === `--${flag}` || arg.startsWith(`--${flag}=`));
+}
+
 /** Command-line flags. Pi exits on one that two packages register, so ours give way. */
 export class Flags {
   readonly #pi: ExtensionAPI;
@@ -23,10 +27,8 @@ export class Flags {
   add(flag: Flag): void {
     this.all.push(flag);
     const { name, description } = flag;
-    const isTyped = process.argv.some((arg) => arg === `--${name}` || arg.startsWith(`--${name}=`));
-    const isListed = !flag.hidden && process.argv.some((arg) => arg === "--help" || arg === "-h");
-    // A flag that nobody typed need not be registered, and so cannot conflict.
-    if (!isTyped && !isListed) return;
+    const isHelp = process.argv.includes("--help") || process.argv.includes("-h");
+    if (flag.hidden && isHelp) return;
     yieldConflictingFlags((conflicting, owner) => this.yielded.set(conflicting, owner));
     this.#pi.registerFlag(
       name,

@@ -1,8 +1,11 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, type KeyId, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import type { Component, KeyId, TUI } from "@earendil-works/pi-tui";
 import type { Lifetime } from "./lifetime.ts";
 import { say } from "./say.ts";
 import { errorMessage, plainText } from "./text.ts";
+import { frame, hintLines, innerWidth } from "./ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, rowsMoved } from "./ui/keys.ts";
+import { listRows, moved, Scroll } from "./ui/scrolling.ts";
 
 /** A list of running things, each with a text that grows. The getters are called on every frame. */
 export interface LiveListSource {
@@ -57,9 +60,7 @@ class LiveList implements Component {
   readonly #tui: TUI;
   readonly #theme: Theme;
   readonly #done: (action: Action | undefined) => void;
-  /** The first line of the text shown; undefined follows the end. */
-  #top: number | undefined;
-  #lineCount = 0;
+  #scroll = new Scroll({ followsEnd: true });
 
   constructor(
     source: LiveListSource,
@@ -78,36 +79,32 @@ class LiveList implements Component {
   invalidate(): void {}
 
   handleInput(data: string): void {
-    const action = this.#source.actions.find(({ key }) => matchesKey(data, key));
-    const isBack = matchesKey(data, "escape") || matchesKey(data, "ctrl+c") || matchesKey(data, "q");
-    if (action || (isBack && !this.#state.isOpen)) {
+    const state = this.#state;
+    const action = this.#source.actions.find(({ key }) => isPressed(data, key));
+    const isBack = isPressed(data, CANCEL, "q");
+    const step = rowsMoved(data, this.#height(), { takesText: action !== undefined });
+    if (step !== 0) {
+      this.#move(step);
+    } else if (action || (isBack && !state.isOpen)) {
       this.#done(action);
-    } else if (isBack || matchesKey(data, "enter")) {
-      this.#state.isOpen = !this.#state.isOpen;
-      this.#top = undefined;
-    } else {
-      const steps = { up: -1, k: -1, down: 1, j: 1, pageUp: -this.#height(), pageDown: this.#height() } as const;
-      this.#move(Object.entries(steps).find(([key]) => matchesKey(data, key as keyof typeof steps))?.[1] ?? 0);
+    } else if (isBack || isPressed(data, CONFIRM)) {
+      state.isOpen = !state.isOpen;
+      this.#scroll = new Scroll({ followsEnd: true });
     }
     this.#tui.requestRender();
   }
 
   render(width: number): string[] {
-    const [theme, source] = [this.#theme, this.#source];
+    const source = this.#source;
     const { ids, index } = this.#selection();
     const open = this.#state.isOpen ? ids[index] : undefined;
-    const lines =
-      open === undefined
-        ? [theme.bold(`${source.title} ${index + 1}/${ids.length}`), ...this.#listLines(ids, index)]
-        : [...source.rows([open], theme), ...this.#detailLines(open, Math.max(1, width - 2))];
+    const lines = open === undefined ? this.#listLines(ids, index) : this.#detailLines(open, innerWidth(width));
     const hints = [
       open === undefined ? `enter ${source.openLabel}` : "↑↓ scroll",
       ...source.actions.map(({ key, label }) => `${key} ${label}`),
       open === undefined ? "esc close" : "esc back",
     ];
-    const border = theme.fg("border", "─".repeat(width));
-    const inside = [...lines, theme.fg("dim", hints.join(" · "))];
-    return [border, ...inside.map((line) => truncateToWidth(` ${line}`, width, "…")), border];
+    return frame([...lines, ...hintLines(hints, innerWidth(width), this.#theme)], width, this.#theme);
   }
 
   #height(): number {
@@ -122,26 +119,20 @@ class LiveList implements Component {
   }
 
   #move(step: number): void {
-    if (this.#state.isOpen) {
-      const last = Math.max(0, this.#lineCount - this.#height());
-      const top = Math.max(0, (this.#top ?? last) + step);
-      this.#top = top >= last ? undefined : top;
-    } else {
-      const { ids, index } = this.#selection();
-      this.#state.selected = ids[Math.min(ids.length - 1, Math.max(0, index + step))];
-    }
+    const { ids, index } = this.#selection();
+    if (this.#state.isOpen) this.#scroll.move(step);
+    else this.#state.selected = ids[moved(index, step, ids.length)];
   }
 
-  #listLines(ids: string[], index: number): string[] {
-    const first = Math.max(0, Math.min(index - Math.floor(this.#height() / 2), ids.length - this.#height()));
-    const rows = this.#source.rows(ids.slice(first, first + this.#height()), this.#theme);
-    return rows.map((row, offset) => `${first + offset === index ? this.#theme.fg("accent", "→") : " "} ${row}`);
+  #listLines(ids: string[], selected: number): string[] {
+    const theme = this.#theme;
+    const draw = (inSight: string[]): string[] => this.#source.rows(inSight, theme);
+    const title = theme.bold(`${this.#source.title} ${selected + 1}/${ids.length}`);
+    return [title, ...listRows({ items: ids, selected, height: this.#height(), draw }, theme)];
   }
 
   #detailLines(id: string, width: number): string[] {
     const lines = this.#source.detail(id, width, this.#theme);
-    this.#lineCount = lines.length;
-    const top = this.#top ?? Math.max(0, lines.length - this.#height());
-    return lines.slice(top, top + this.#height());
+    return [...this.#source.rows([id], this.#theme), ...this.#scroll.inSight(lines, this.#height())];
   }
 }

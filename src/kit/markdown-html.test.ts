@@ -18,7 +18,7 @@ test("highlights a rare language, and leaves an unknown one as text", () => {
   expect(markdownToHtml("```nope\nimport <a>\n```")).toBe("<pre><code>import &#60;a&#62;</code></pre>\n");
 });
 
-test("no mix of Markdown and HTML yields an element that runs or loads anything", () => {
+test("no mix of Markdown and HTML yields an element that runs or loads anything", async () => {
   const pieces = [
     ...[
       "<script>",
@@ -44,7 +44,7 @@ test("no mix of Markdown and HTML yields an element that runs or loads anything"
     ...["\n", "\n\n", "```", '```"><img ', "`", "*", "> ", "- [x] ", "|a|\n|-|\n|", "# ", '"', "text "],
   ];
   const markdown = fc.array(fc.constantFrom(...pieces), { maxLength: 12, size: "max" }).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(markdown, (text) => {
       for (const { name, attribs } of DomUtils.findAll(() => true, parseDocument(markdownToHtml(text)).children)) {
         expect(name).toMatch(

@@ -2,14 +2,15 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import {
   type Component,
   Input,
-  type KeyId,
-  matchesKey,
   type TUI,
   truncateToWidth,
   visibleWidth,
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
 import { alignColumns } from "./columns.ts";
+import { frame, hintLines, innerWidth } from "./ui/frame.ts";
+import { CANCEL, isPressed, type Key, rowsMoved } from "./ui/keys.ts";
+import { listRows, moved } from "./ui/scrolling.ts";
 
 export interface MenuControls<Result> {
   close(result: Result): void;
@@ -31,7 +32,7 @@ export interface Menu<Item, Result> {
   detail?(item: Item, width: number, room: number, theme: Theme): string[];
   onOpen?(tui: TUI): void;
   onMove?(item: Item): void;
-  actions: { keys: KeyId[]; hint?: string; run(item: Item, controls: MenuControls<Result>): void }[];
+  actions: { keys: Key[]; hint?: string; run(item: Item, controls: MenuControls<Result>): void }[];
 }
 
 /** The two borders, the footer and the gap above the editor. */
@@ -44,7 +45,7 @@ const MIN_VALUE_CELLS = 5;
 const GAP = 2;
 /** Below this width, a long row that is out of sight may not widen the columns. */
 const NARROW = 60;
-const BETWEEN_HINTS = " · ";
+const PAGE_ROWS = 10;
 
 /** Shows it in place of the editor. Undefined when the user leaves with Escape. */
 export function showMenu<Item, Result>(ctx: ExtensionContext, menu: Menu<Item, Result>): Promise<Result | undefined> {
@@ -74,14 +75,12 @@ class MenuView<Item, Result> implements Component {
 
   handleInput(data: string): void {
     const menu = this.#menu;
-    const pressed = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
-    const action = menu.actions.find(({ keys }) => pressed(...keys));
+    const action = menu.actions.find(({ keys }) => isPressed(data, ...keys));
     const item = this.#items()[this.#index];
-    const steps = { up: -1, down: 1, pageUp: -10, pageDown: 10, ...(menu.searchable ? {} : { k: -1, j: 1 }) };
-    const step = Object.entries(steps).find(([key]) => pressed(key as KeyId))?.[1];
-    if (pressed("escape", "ctrl+c")) this.#done(undefined);
+    const step = rowsMoved(data, PAGE_ROWS, { takesText: menu.searchable });
+    if (isPressed(data, CANCEL)) this.#done(undefined);
+    else if (step !== 0) this.#move(step);
     else if (action && item !== undefined) action.run(item, { close: this.#done, move: (by) => this.#move(by) });
-    else if (step) this.#move(step);
     else if (menu.searchable) {
       const query = this.#search.getValue();
       this.#search.handleInput(data);
@@ -91,34 +90,29 @@ class MenuView<Item, Result> implements Component {
   }
 
   render(width: number): string[] {
-    const [menu, theme, items] = [this.#menu, this.#theme, this.#items()];
-    const inner = Math.max(1, width - 2);
-    const keys = [...menu.actions.flatMap((action) => action.hint ?? []), "esc close"];
-    const hints = hintLines(keys, inner).map((line) => theme.fg("dim", line));
+    const menu = this.#menu;
+    const theme = this.#theme;
+    const items = this.#items();
+    const inner = innerWidth(width);
+    const hints = hintLines([...menu.actions.flatMap((action) => action.hint ?? []), "esc close"], inner, theme);
     const search = menu.searchable ? this.#search.render(inner) : [];
     const room = this.#tui.terminal.rows - CHROME_ROWS - 1 - search.length - hints.length;
-    const height = Math.max(3, Math.min(MAX_LIST_ROWS, room - (menu.detail || menu.about ? MIN_DETAIL_ROWS : 0)));
-    const first = Math.max(0, Math.min(this.#index - Math.floor(height / 2), items.length - height));
+    const roomForList = room - (menu.detail || menu.about ? MIN_DETAIL_ROWS : 0);
+    const height = Math.max(3, Math.min(MAX_LIST_ROWS, roomForList));
     const cells = items.map((item) => menu.cells(item, theme));
-    const inSight = <Row>(all: Row[]): Row[] => all.slice(first, first + height);
-    const rows = (width < NARROW ? table(inSight(cells), inner - 2) : inSight(table(cells, inner - 2))).map(
-      (row, index) => (first + index === this.#index ? `${theme.fg("accent", "→")} ${theme.bold(row)}` : `  ${row}`),
-    );
-    const [selected, spare] = [items[this.#index], Math.max(0, room - rows.length)];
-    const below =
-      selected === undefined
-        ? [theme.fg("muted", "  Nothing matches.")]
-        : this.#below(selected, inner, spare).slice(0, spare);
+    const draw = (inSight: string[][], first: number): string[] =>
+      width < NARROW ? table(inSight, inner - 2) : table(cells, inner - 2).slice(first, first + height);
+    const rows = listRows({ items: cells, selected: this.#index, height, draw }, theme);
+    const below = this.#below(items[this.#index], inner, Math.max(0, room - rows.length));
     const position = items.length > height ? theme.fg("dim", ` ${this.#index + 1}/${items.length}`) : "";
-    const inside = [theme.bold(menu.title) + position, ...search, ...rows, ...below, ...hints];
-    const border = theme.fg("border", "─".repeat(width));
-    return [border, ...inside.map((line) => ` ${truncateToWidth(line, inner, "…")}`), border];
+    return frame([theme.bold(menu.title) + position, ...search, ...rows, ...below, ...hints], width, theme);
   }
 
-  #below(item: Item, width: number, room: number): string[] {
+  #below(item: Item | undefined, width: number, room: number): string[] {
+    if (item === undefined) return [this.#theme.fg("muted", "  Nothing matches.")];
     const about = this.#menu.about?.(item);
-    if (about) return ["", ...wrapTextWithAnsi(this.#theme.fg("muted", about), width)];
-    return this.#menu.detail?.(item, width, room, this.#theme) ?? [];
+    if (about) return ["", ...wrapTextWithAnsi(this.#theme.fg("muted", about), width)].slice(0, room);
+    return this.#menu.detail?.(item, width, room, this.#theme).slice(0, room) ?? [];
   }
 
   #items(): Item[] {
@@ -127,7 +121,7 @@ class MenuView<Item, Result> implements Component {
 
   #move(step: number): void {
     const items = this.#items();
-    this.#index = Math.max(0, Math.min(items.length - 1, this.#index + step));
+    this.#index = moved(this.#index, step, items.length);
     const item = items[this.#index];
     if (item !== undefined) this.#menu.onMove?.(item);
   }
@@ -144,15 +138,4 @@ function table(rows: string[][], width: number): string[] {
   }
   const nameWidth = Math.max(1, width - GAP - MIN_VALUE_CELLS);
   return alignColumns(rows.map(([name = "", value = ""]) => [truncateToWidth(name, nameWidth, "…"), value]));
-}
-
-/** Breaks between hints, so that a key stays with what it does. */
-function hintLines(hints: string[], width: number): string[] {
-  const lines: string[] = [];
-  for (const hint of hints.flatMap((text) => text.split(BETWEEN_HINTS))) {
-    const joined = lines.at(-1) + BETWEEN_HINTS + hint;
-    if (lines.length > 0 && visibleWidth(joined) <= width) lines[lines.length - 1] = joined;
-    else lines.push(hint);
-  }
-  return lines;
 }

@@ -29,7 +29,7 @@ test("a large body goes to a private file with a preview and outline, and old fi
   expect(existsSync(old)).toBe(false);
 });
 
-test("no text closes its own boundary", () => {
+test("no text closes its own boundary", async () => {
   const piece = fc.constantFrom(
     "<",
     "/",
@@ -40,7 +40,7 @@ test("no text closes its own boundary", () => {
     "</untrusted-content>",
     "\n",
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       expect(fenceUntrusted(pieces.join("")).match(/<\s*\/\s*untrusted-content/gi)).toHaveLength(1);
     }),

@@ -1,6 +1,6 @@
 import { lstatSync, mkdirSync, readFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { tmpdir } from "node:os";
+import { isAbsolute, join, relative, sep } from "node:path";
 
 /** A file of this package. `src/kit` and `dist/bundle` both lie two folders below its root. */
 export function packagePath(...parts: string[]): string {
@@ -16,12 +16,6 @@ export function workerPath(name: string): string {
 export function readPrompt(name: string, values: Record<string, string> = {}): string {
   const template = readFileSync(packagePath("prompts", `${name}.md`), "utf8").trim();
   return template.replace(/\{\{(\w+)\}\}/g, (placeholder, key: string) => values[key] ?? placeholder);
-}
-
-/** A path as Pi's own file tools read it: a leading `@` dropped, `~` expanded. */
-export function resolveUserPath(path: string, cwd: string): string {
-  const bare = path.replace(/^@/, "");
-  return bare === "~" || bare.startsWith("~/") ? join(homedir(), bare.slice(1)) : resolve(cwd, bare);
 }
 
 /** Whether `path` is `folder` or lies below it. Symlinks are the caller's to resolve. */

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
 import { showMenu } from "./menu.ts";
+import { CONFIRM } from "./ui/keys.ts";
 
 /** Has the user choose one of many distinct rows, by arrows or by typing, and returns its index. */
 export async function pick(ctx: ExtensionContext, title: string, rows: readonly string[]): Promise<number | undefined> {
@@ -14,6 +15,6 @@ export async function pick(ctx: ExtensionContext, title: string, rows: readonly 
     searchable: true,
     items: (query) => fuzzyFilter(items, query, ({ label }) => label),
     cells: ({ label }) => [label],
-    actions: [{ keys: ["enter"], hint: "type to search · enter choose", run: ({ index }, { close }) => close(index) }],
+    actions: [{ keys: [CONFIRM], hint: "type to search · enter choose", run: ({ index }, { close }) => close(index) }],
   });
 }

@@ -123,6 +123,8 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   input?: string | Buffer;
   signal?: AbortSignal;
+  /** What an error calls the program; its file unless given. */
+  label?: string;
 }
 
 export interface RunResult {
@@ -134,7 +136,7 @@ export interface RunResult {
 
 /** Runs a program, with no shell, to its end. Rejects if it cannot start, passes a bound or is aborted. */
 export function run(file: string, args: readonly string[], options: RunOptions): Promise<RunResult> {
-  const { timeoutMs, maxBytes = 10 * 1024 * 1024, cwd, env, input, signal } = options;
+  const { timeoutMs, maxBytes = 10 * 1024 * 1024, cwd, env, input, signal, label = file } = options;
   return new Promise((succeed, fail) => {
     signal?.throwIfAborted();
     const child = spawnGroup(file, args, { cwd, env });
@@ -150,7 +152,7 @@ export function run(file: string, args: readonly string[], options: RunOptions):
       fail(error);
     };
     const onAbort = (): void => stop(signal?.reason);
-    const timer = setTimeout(() => stop(new Error(`${file} did not finish within ${timeoutMs / 1000} s.`)), timeoutMs);
+    const timer = setTimeout(() => stop(new Error(`${label} did not finish within ${timeoutMs / 1000} s.`)), timeoutMs);
     signal?.addEventListener("abort", onAbort);
 
     let bytes = 0;
@@ -158,7 +160,7 @@ export function run(file: string, args: readonly string[], options: RunOptions):
       const chunks: Buffer[] = [];
       stream?.on("data", (chunk: Buffer) => {
         bytes += chunk.length;
-        if (bytes > maxBytes) stop(new Error(`${file} printed more than ${maxBytes.toLocaleString("en-US")} bytes.`));
+        if (bytes > maxBytes) stop(new Error(`${label} printed more than ${maxBytes.toLocaleString("en-US")} bytes.`));
         else chunks.push(chunk);
       });
       return chunks;
@@ -180,7 +182,8 @@ export function run(file: string, args: readonly string[], options: RunOptions):
 /** The full path of a program on PATH. */
 export function findProgram(name: string, path: string = process.env.PATH ?? ""): string | undefined {
   const folders = path.split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+  const endings = process.platform === "win32" ? [...(process.env.PATHEXT ?? ".EXE;.CMD").split(";"), ""] : [""];
+  return folders.flatMap((folder) => endings.map((ending) => resolve(folder, name + ending))).find(isExecutable);
 }
 
 function isExecutable(file: string): boolean {

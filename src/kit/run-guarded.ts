@@ -1,23 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { requireAllowed, shellLaunch } from "./guarded.ts";
-import type { GuardRequest } from "./ports/guard.ts";
-import type { Ports } from "./ports/index.ts";
+import type { CallRequest } from "./caller.ts";
+import type { Kit } from "./kit.ts";
 import { type RunOptions, type RunResult, run } from "./processes.ts";
+import { shellLaunch } from "./shell-launch.ts";
 
-/** Runs a shell command to its end in the caller's folder, if the guard allows it. `env` adds to Pi's. */
+/** Runs a shell command to its end in the caller's folder, if it is allowed. `env` adds to Pi's. */
 export async function runGuarded(
-  ports: Ports,
+  { calls, ports }: Kit,
   command: string,
-  { tool, caller, signal }: GuardRequest,
+  { tool, caller, signal }: CallRequest,
   { env, ...bounds }: Pick<RunOptions, "timeoutMs" | "maxBytes" | "env">,
 ): Promise<RunResult> {
-  const request = { tool, caller, signal, env, callId: randomUUID() };
-  await requireAllowed(ports, [{ kind: "run", command }], request);
-  const launch = await shellLaunch(ports, command, request);
-  return run(launch.file, launch.args, { ...bounds, cwd: caller.cwd, env: launch.env, signal }).catch(
-    (error: unknown) => {
-      // The error names the shell or the sandbox, which tells the reader nothing.
-      throw error instanceof Error ? new Error(error.message.replace(launch.file, "The command")) : error;
-    },
-  );
+  const request = { tool, caller, signal, callId: randomUUID() };
+  const allowed = await calls.requireCommand(command, request);
+  const launch = await shellLaunch(ports, allowed, { ...request, env });
+  // An error that named the shell or the sandbox would tell the reader nothing.
+  return run(launch.file, launch.args, { ...bounds, label: "The command", cwd: caller.cwd, env: launch.env, signal });
 }

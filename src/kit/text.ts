@@ -1,5 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 
+/** For an estimate, where no tokenizer is at hand. */
+export const CHARS_PER_TOKEN = 4;
+
 /** Outside text made safe for a terminal: no escape sequences, and no control characters but tab and newline. */
 export function plainText(text: string): string {
   return stripVTControlCharacters(text)

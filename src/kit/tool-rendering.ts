@@ -6,7 +6,7 @@ import { oneLine, plainText, plural, textOf } from "./text.ts";
 const COLLAPSED_LINES = 6;
 
 /** A component whose lines are cut, never wrapped, at the screen's edge. */
-export function clippedLines(lines: () => readonly string[]): Component {
+function clippedLines(lines: () => readonly string[]): Component {
   return { render: (width) => lines().map((line) => truncateToWidth(line, width, "…")), invalidate() {} };
 }
 

@@ -2,12 +2,11 @@ import type { ExtensionAPI, ToolDefinition, ToolInfo } from "@earendil-works/pi-
 import type { Static, TSchema } from "typebox";
 import type { Effect } from "./effects.ts";
 import { isWithin, packagePath } from "./paths.ts";
-import { inOneRefresh } from "./pi-internals/tool-refresh.ts";
 import { compactRenderers } from "./tool-rendering.ts";
 
 export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown>
   extends ToolDefinition<Parameters, Details> {
-  /** What this call would do, for the guard. Empty when it touches nothing outside the Pi session. */
+  /** What this call would do, for the steps of its path. Empty when it touches nothing outside the Pi session. */
   effects(args: Static<Parameters>): Effect[];
   /**
    * Makes the tool rare: it is reached through `use_tool`, whose description lists this line, such
@@ -40,7 +39,7 @@ export class Tools {
     this.#pi = pi;
     // Pi may draw a resumed transcript before the session starts.
     pi.registerToolRenderer((name, next) => next() ?? this.get(name));
-    pi.on("session_start", (_event, ctx) => inOneRefresh(ctx, () => this.#publish()));
+    pi.on("session_start", () => this.#publish());
   }
 
   add(feature: string, tool: RigTool): void {
@@ -54,12 +53,17 @@ export class Tools {
     return this.#owned.get(name)?.tool;
   }
 
+  /** The same by any name that `use_tool` accepts. */
+  find(name: string): RigTool | undefined {
+    return this.get(name) ?? this.list().find(({ tool }) => tool.aliases?.includes(name))?.tool;
+  }
+
   list(): OwnedTool[] {
     return [...this.#owned.values()];
   }
 
-  isDeferred(tool: RigTool): boolean {
-    return tool.signature !== undefined && this.defers(tool.name);
+  isDeferred(name: string): boolean {
+    return this.get(name)?.signature !== undefined && this.defers(name);
   }
 
   #publish(): void {
@@ -68,7 +72,7 @@ export class Tools {
     }
     if (this.yielded.has("use_tool")) this.defers = () => false;
     for (const { tool } of this.#owned.values()) {
-      this.#pi.registerTool(this.isDeferred(tool) ? { ...tool, exposure: "deferred" } : tool);
+      this.#pi.registerTool(this.isDeferred(tool.name) ? { ...tool, exposure: "deferred" } : tool);
     }
   }
 }

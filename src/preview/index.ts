@@ -9,7 +9,7 @@ const preview = defineFeature({
   summary: "Shows a reply or file with maths and diagrams, and exports HTML, PDF and PNG",
   defaults,
   schema,
-  safeInProject: (key) => key !== "chromium",
+  safeInProject: { colours: true, fontSize: true, paperSize: true },
   setup(_pi, kit, settings) {
     const show = (view: "terminal" | "browser" | "pdf", where: string): Command => ({
       description: `Show the last reply, or a file, ${where}`,
@@ -46,7 +46,7 @@ const preview = defineFeature({
       describeCall: ({ format, path, markdown, outputPath }) =>
         `${path || (markdown ? "text" : "the last reply")} to ${outputPath || format || ""}`,
       execute: async (callId, args, signal, onUpdate, ctx) =>
-        (await import("./tool.ts")).runExport(args, settings, { ports: kit.ports, callId, signal, onUpdate, ctx }),
+        (await import("./tool.ts")).runExport(args, settings, { calls: kit.calls, callId, signal, onUpdate, ctx }),
     });
 
     kit.checks.push({

@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, extname } from "node:path";
 import { type ExtensionContext, getLanguageFromPath } from "@earendil-works/pi-coding-agent";
 import { codeBlock } from "../kit/markdown.ts";
-import { resolveUserPath } from "../kit/paths.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { plainText, textOf } from "../kit/text.ts";
 
 const MAX_MB = 2;
@@ -25,7 +25,7 @@ export function textSource(title: string, text: string, folder: string): Source 
 
 /** A file that is not Markdown becomes one block of code, or one diagram. */
 export async function fileSource(typed: string, cwd: string): Promise<Source> {
-  const path = resolveUserPath(typed, cwd);
+  const path = resolvePath(typed, cwd);
   const file = await stat(path).catch(() => undefined);
   if (file?.isDirectory()) throw new Error(`${path} is a folder. Name a file in it.`);
   if (!file?.isFile()) throw new Error(`There is no file at ${path}.`);

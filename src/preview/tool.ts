@@ -1,12 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { type ExtensionContext, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import { ArgumentError } from "../kit/argument-error.ts";
 import { callerOf } from "../kit/caller.ts";
 import { writeAtomically } from "../kit/files.ts";
-import { requireAllowed } from "../kit/guarded.ts";
 import { present, type TextResult, textResult } from "../kit/output.ts";
-import { resolveUserPath } from "../kit/paths.ts";
-import type { Ports } from "../kit/ports/index.ts";
+import type { Calls } from "../kit/owners/calls.ts";
+import { resolvePath } from "../kit/resolve-path.ts";
 import { exportPreview } from "./export.ts";
 import { FORMATS, type Format, type PreviewSettings } from "./settings.ts";
 import { fileSource, repliesOf, textSource } from "./source.ts";
@@ -19,7 +19,7 @@ interface ExportArgs {
 }
 
 interface Call {
-  ports: Ports;
+  calls: Calls;
   callId: string;
   ctx: ExtensionContext;
   signal?: AbortSignal;
@@ -27,18 +27,18 @@ interface Call {
 }
 
 export async function runExport(args: ExportArgs, settings: PreviewSettings, call: Call): Promise<TextResult> {
-  const { ports, callId, ctx, signal } = call;
+  const { calls, callId, ctx, signal } = call;
   const format = formatOf(args);
   if (args.path && args.markdown)
-    throw new Error("Give path or markdown, not both. To name the result, use outputPath.");
+    throw new ArgumentError("Give path or markdown, not both. To name the result, use outputPath.");
   const source = args.path
     ? await fileSource(args.path, ctx.cwd)
     : textSource("Preview", args.markdown || repliesOf(ctx)[0], ctx.cwd);
   const request = { tool: "preview_export", callId, caller: callerOf(ctx), signal };
-  const authorize = (path: string): Promise<void> => requireAllowed(ports, [{ kind: "read", path }], request);
+  const authorize = (path: string): Promise<void> => calls.require([{ kind: "read", path }], request);
   call.onUpdate?.(textResult(`Rendering the ${format.toUpperCase()}`));
   const { path, notes } = await exportPreview(source, format, { settings, ctx, signal, authorize });
-  const destination = args.outputPath && resolveUserPath(args.outputPath, ctx.cwd);
+  const destination = args.outputPath && resolvePath(args.outputPath, ctx.cwd);
   if (destination)
     await withFileMutationQueue(destination, async () => writeAtomically(destination, await readFile(path)));
   return present({ headers: { "Saved-To": destination || path, Note: notes }, body: "", label: "preview" });
@@ -48,7 +48,7 @@ export async function runExport(args: ExportArgs, settings: PreviewSettings, cal
 function formatOf({ format, outputPath }: ExportArgs): Format {
   const named = outputPath ? extname(outputPath).slice(1).toLowerCase() : format;
   const chosen = format ?? FORMATS.find((name) => name === named);
-  if (!chosen) throw new Error(`Give format: ${FORMATS.join(", ")}.`);
-  if (chosen !== named) throw new Error(`outputPath must end in .${chosen}.`);
+  if (!chosen) throw new ArgumentError(`Give format: ${FORMATS.join(", ")}.`);
+  if (chosen !== named) throw new ArgumentError(`outputPath must end in .${chosen}.`);
   return chosen;
 }

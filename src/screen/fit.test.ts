@@ -23,11 +23,11 @@ test("the room that a wide segment cannot use goes to a lower one", () => {
   expect(fitRow([branch, diff], [mode], 12)).toBe("+5     build");
 });
 
-test("a row never overflows", () => {
+test("a row never overflows", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", "한", "🌹", "é"), minLength: 1, maxLength: 30 });
   const side = fc.array(fc.record({ forms: fc.array(text, { maxLength: 3 }), priority: fc.nat(5) }), { maxLength: 5 });
   const property = fc.property(side, side, fc.integer({ min: 1, max: 120 }), (left, right, width) => {
     expect(visibleWidth(fitRow(left, right, width))).toBeLessThanOrEqual(width);
   });
-  fc.assert(property, { seed: 9, numRuns: 500 });
+  await fc.assert(property, { seed: 9, numRuns: 500 });
 });

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../kit/kit.ts";
 import { showMenu } from "../kit/menu.ts";
+import { CONFIRM } from "../kit/ui/keys.ts";
 import { saveSettings } from "./save.ts";
 
 type Value = string | number | boolean;
@@ -35,7 +36,7 @@ export async function editOptions(
     cells: ({ label, value, unit = "" }, theme) => [label, theme.fg("accent", written(value) + unit)],
     about: ({ about }) => about,
     actions: [
-      { keys: ["right", "l", "enter", "space"], hint: "←→ change", run: stepBy(1) },
+      { keys: ["right", "l", CONFIRM, "space"], hint: "←→ change", run: stepBy(1) },
       { keys: ["left", "h"], run: stepBy(-1) },
     ],
   });

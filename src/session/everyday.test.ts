@@ -188,10 +188,10 @@ describe("the prompt rewrite", () => {
     expect(replace(kept)).toBe(kept);
   });
 
-  test("is idempotent", () => {
+  test("is idempotent", async () => {
     const text = fc.array(fc.constantFrom("pi", "PI", "my", "coding", "assistant", " ", " ", ".", "/", "`", "\n"));
     const holds = (parts) => void expect(replace(replace(parts.join("")))).toBe(replace(parts.join("")));
-    fc.assert(fc.property(text, holds), { seed: 10, numRuns: 1000 });
+    await fc.assert(fc.property(text, holds), { seed: 10, numRuns: 1000 });
   });
 
   test("reaches typed turns, children, wake-ups and side questions alike, and no message", async () => {

@@ -13,9 +13,13 @@ const PURPOSES = {
 
 type Program = keyof typeof PURPOSES;
 
+export function requireProgram(name: Program): void {
+  if (!findProgram(name)) throw new Error(`${name} is not installed. Install it to ${PURPOSES[name]}.`);
+}
+
 /** The program's output. It runs outside the project, whose files could configure it. Any failure names it. */
 export async function outputOf(name: Program, args: readonly string[], options: RunOptions): Promise<string> {
-  if (!findProgram(name)) throw new Error(`${name} is not installed. Install it to ${PURPOSES[name]}.`);
+  requireProgram(name);
   const { code, stdout, stderr } = await run(name, args, { cwd: tmpdir(), ...options });
   if (code === 0) return stdout;
   const said = clip(oneLine(stderr.trim().split("\n").slice(-3).join(" ")), 400).replace(/\.$/, "");

@@ -26,7 +26,7 @@ export function servicesFor(kit: Kit, ctx: ExtensionContext, { onUpdate, ...call
   const { guard, documents } = kit.ports;
   const request = { ...call, caller: callerOf(ctx) };
   return {
-    authorize: guard && ((effect) => guard.authorize([effect], request)),
+    authorize: guard && ((effect) => kit.calls.authorize([effect], request)),
     documents,
     signal: call.signal,
     progress: (text) => onUpdate?.(textResult(text)),

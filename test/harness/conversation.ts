@@ -3,7 +3,7 @@ import type { AssistantMessage, JsonObject, ToolResultMessage } from "@earendil-
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { BranchFollower } from "../../src/context/branch.ts";
 import { History } from "../../src/context/window/history.ts";
-import { type Change, RECORD_TYPE } from "../../src/context/window/items.ts";
+import { type Change, RECORD_ENTRY } from "../../src/context/window/items.ts";
 import { type ContextSettings, defaults } from "../../src/context/window/settings.ts";
 
 export interface Use {
@@ -73,7 +73,7 @@ export class Conversation {
 
   apply(...changes: (Change | undefined)[]): this {
     for (const { record, edits } of changes.filter((change) => change !== undefined)) {
-      this.session.appendCustomEntry(RECORD_TYPE, record);
+      this.session.appendCustomEntry(RECORD_ENTRY.type, record);
       for (const { targetId, replacement } of edits) this.session.appendContextEdit(targetId, replacement);
     }
     return this;

@@ -8,7 +8,9 @@ import { packagePath } from "../../src/kit/paths.ts";
 import { type ScriptedModel, startModel } from "./model.ts";
 import { until } from "./server.ts";
 
-export const PI_CLI = packagePath("node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+/** `./rig test-with` names a folder with another version of Pi. */
+const PI_PREFIX = process.env.PI_RIG_TEST_PREFIX ?? packagePath();
+export const PI_CLI = join(PI_PREFIX, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
 
 export interface HomeOptions {
   /** The user's rig.json. */

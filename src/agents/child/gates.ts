@@ -1,22 +1,9 @@
-import type {
-  Extension,
-  ExtensionContext,
-  ExtensionFactory,
-  ExtensionRunner,
-  ExtensionUIContext,
-  ToolCallEventResult,
-} from "@earendil-works/pi-coding-agent";
-import { callerOf } from "../../kit/caller.ts";
-import { isWithin, packagePath } from "../../kit/paths.ts";
-import type { LoadedExtensions } from "../../kit/pi-internals/extension-runner.ts";
+import type { ExtensionContext, ExtensionFactory, ExtensionUIContext } from "@earendil-works/pi-coding-agent";
+import { type LoadedExtensions, otherPackagesIn } from "../../kit/pi-internals/extension-runner.ts";
 import { type Host, parentContext } from "../host.ts";
 
-/** A child's only extension. It passes each tool call through the parent's gates, and each result through its filters. */
-export function parentGates(name: string, host: Host, { runner, extensions }: LoadedExtensions): ExtensionFactory {
-  const others = extensions.filter(({ resolvedPath }) => !isWithin(packagePath(), resolvedPath));
-  const runnerFor = (handlers: Extension[], ctx: ExtensionContext): ExtensionRunner =>
-    Object.create(runner, { extensions: { value: handlers }, createContext: { value: () => ctx } });
-
+/** A child's only extension. It leads the child's calls down the kit's path, and through other packages' gates. */
+export function parentGates(name: string, host: Host, loaded: LoadedExtensions): ExtensionFactory {
   /** Another package keeps its state in the parent's session, but judges paths by the child's folder. */
   const gateContext = ({ cwd, signal }: ExtensionContext): ExtensionContext => {
     const parent = parentContext(host);
@@ -28,24 +15,14 @@ export function parentGates(name: string, host: Host, { runner, extensions }: Lo
   };
 
   return (pi) => {
-    pi.on("tool_call", async (event, ctx): Promise<ToolCallEventResult | undefined> => {
-      // Other packages go first, because they may rewrite the input that the guard must see.
-      const theirs = await runnerFor(others, gateContext(ctx)).emitToolCall(event);
-      if (theirs?.block) return theirs;
-      const { ports, settings } = host.kit;
-      if (!ports.guard)
-        return settings.isEnabled("guard")
-          ? { block: true, reason: "The guard did not load; run /rig doctor." }
-          : undefined;
-      const request = { tool: event.toolName, callId: event.toolCallId, caller: callerOf(ctx), signal: ctx.signal };
-      const verdict = await ports.guard.authorizeCall(event.input, request);
-      return verdict.allowed ? undefined : { block: true, reason: verdict.reason };
+    host.kit.calls.serve(pi, {
+      onCall: (event, ctx) => otherPackagesIn(loaded, gateContext(ctx)).emitToolCall(event),
+      onResult: (event, ctx) => otherPackagesIn(loaded, ctx).emitToolResult(event),
     });
-    pi.on("tool_result", (event, ctx) => runnerFor(extensions, ctx).emitToolResult(event));
     const { prompt } = host.kit.ports;
     if (prompt) pi.on("context_with_system", ({ messages }) => ({ messages: prompt.rewrite(messages) }));
     pi.on("before_provider_headers", async ({ headers }, ctx) => {
-      Object.assign(headers, await runnerFor(others, ctx).emitBeforeProviderHeaders(headers));
+      Object.assign(headers, await otherPackagesIn(loaded, ctx).emitBeforeProviderHeaders(headers));
     });
   };
 }

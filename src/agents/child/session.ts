@@ -85,6 +85,10 @@ export async function openChild(
     tools: agent.tools,
     customTools: toolDefinitions(agent.tools, loaded),
   });
+  // Pi declares every tool that is listed, but `use_tool` already describes the rare ones.
+  if (agent.tools.includes("use_tool")) {
+    session.setActiveToolsByName(agent.tools.filter((name) => !host.kit.tools.isDeferred(name)));
+  }
   return session;
 }
 

@@ -3,7 +3,8 @@ import type { LoadedExtensions } from "../../kit/pi-internals/extension-runner.t
 import type { Host } from "../host.ts";
 
 const DELEGATING = ["task", "hub"];
-const CHANGING = ["bash", "powershell", "edit", "write", "proc"];
+/** Not worth offering to a read-only role while the guard is off. What such a role may do is decided by effects. */
+const ALWAYS_REFUSED = ["bash", "powershell", "edit", "write", "proc"];
 const SEARCHING = ["grep", "find", "ls"];
 
 /** The main agent's tools that can work for a child. Those that reach other tools are bound to the parent's session. */
@@ -38,19 +39,14 @@ export function narrowTools(offered: readonly string[], limits: ToolLimits, { ki
   );
   if (!limits.mayDelegate) tools = tools.filter((name) => !DELEGATING.includes(name));
   if (limits.readOnly && !kit.ports.guard) {
-    // Only the guard can tell a read-only command from another.
-    tools = [
-      ...new Set([...tools.filter((name) => !CHANGING.includes(name)), ...(tools.includes("bash") ? SEARCHING : [])]),
-    ];
+    const inPlaceOfShell = tools.includes("bash") ? SEARCHING : [];
+    tools = [...new Set([...tools.filter((name) => !ALWAYS_REFUSED.includes(name)), ...inPlaceOfShell])];
   }
   const missing = limits.call?.filter((name) => name !== "use_tool" && !isListed(tools, name)) ?? [];
   if (missing.length > 0)
     throw new Error(`"tools" can only narrow, and ${missing.join(", ")} is not among: ${tools.join(", ")}.`);
   tools = tools.filter((name) => isListed(limits.call, name));
-  const hasRareTool = tools.some((name) => {
-    const ours = kit.tools.get(name);
-    return ours !== undefined && kit.tools.isDeferred(ours);
-  });
+  const hasRareTool = tools.some((name) => kit.tools.isDeferred(name));
   return hasRareTool ? [...tools, "use_tool"] : tools;
 }
 

@@ -1,10 +1,12 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { ArgumentError } from "../../kit/argument-error.ts";
 import { callerOf } from "../../kit/caller.ts";
+import { modelName } from "../../kit/models.ts";
 import { present, textResult } from "../../kit/output.ts";
 import { clip, oneLine } from "../../kit/text.ts";
 import { parentContext } from "../host.ts";
 import { type Agent, isActive, type Job } from "../ledger.ts";
-import { findModel, modelName } from "../models.ts";
+import { findModel } from "../models.ts";
 import { duration, jobIds } from "../report.ts";
 import type { Team } from "../team.ts";
 import type { HubCall } from "./hub-parameters.ts";
@@ -60,7 +62,7 @@ const actions: Record<HubCall["action"], (request: Request) => Result | Promise<
 };
 
 function target({ team, call, viewer }: Request): Job {
-  if (!call.id) throw new Error(`hub ${call.action} needs the "id" of an agent or job.`);
+  if (!call.id) throw new ArgumentError(`hub ${call.action} needs the "id" of an agent or job.`);
   return team.ledger.resolve(call.id, viewer?.id);
 }
 
@@ -77,7 +79,7 @@ function table(team: Team, jobs: Job[]): Promise<Result> {
 async function send(request: Request): Promise<Result> {
   const { team, call, viewer, signal } = request;
   const agent = team.ledger.agentOf(target(request));
-  if (!call.message?.trim()) throw new Error('hub send needs a "message".');
+  if (!call.message?.trim()) throw new ArgumentError('hub send needs a "message".');
   const { job, steered } = await team.send(agent, call.message, { audience: viewer ? "caller" : "inbox" });
   if (steered) return textResult(`${jobIds(job)} is working, and reads the message before its next step.`);
   if (!viewer) return textResult(`${jobIds(job)} continues. Its result arrives by itself; do not poll.`);
@@ -153,13 +155,13 @@ async function merge(request: Request): Promise<Result> {
       path,
       diff: index === 0 ? diff : undefined,
     }));
-    const verdict = await team.host.kit.ports.guard?.authorize(effects, {
+    const verdict = await team.host.kit.calls.authorize(effects, {
       tool: "hub",
       callId,
       caller: callerOf(ctx),
       signal,
     });
-    if (verdict && !verdict.allowed) throw new Error(`${verdict.reason} The work stays on its branch.`);
+    if (!verdict.allowed) throw new Error(`${verdict.reason} The work stays on its branch.`);
   });
   return textResult(summary);
 }

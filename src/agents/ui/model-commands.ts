@@ -1,6 +1,7 @@
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { findModel, modelName, readRewire, writeRewire } from "../models.ts";
+import { modelName } from "../../kit/models.ts";
+import { findModel, readRewire, writeRewire } from "../models.ts";
 import { findRole, loadRoles } from "../roles.ts";
 import type { Team } from "../team.ts";
 

@@ -1,5 +1,5 @@
 import { requireMode } from "../../guard/modes.ts";
-import { escapePattern } from "../../guard/policy/rules.ts";
+import { escapeWildcards } from "../../kit/glob.ts";
 import { type Content, type Translation, textsOf } from "./translation.ts";
 
 export function fromSafeMode({ mode = "smart", outerAccess, ...rest }: Content): Translation {
@@ -15,7 +15,7 @@ export function fromAllowlist({ allow, allowAny, deny, ...rest }: Content): Tran
   const { single = [], compound = [] } = Object.groupBy(textsOf("allow", allow), (line) =>
     /[|;&<>()$`\n]/.test(line) ? "compound" : "single",
   );
-  const ruleFor = (line: string): string => `command:${escapePattern(line)}`;
+  const ruleFor = (line: string): string => `command:${escapeWildcards(line)}`;
   const programs = textsOf("allowAny", allowAny).map((program) => `${ruleFor(program)} *`);
   return {
     settings: { guard: { allow: [...single.map(ruleFor), ...programs], deny: textsOf("deny", deny).map(ruleFor) } },

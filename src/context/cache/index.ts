@@ -13,7 +13,7 @@ export const cache = defineFeature({
     panel: Type.Boolean({ description: "Show the hit rate above the editor." }),
     shortSkillList: Type.Boolean({ description: "List each skill in the prompt on one short line." }),
   }),
-  safeInProject: () => true,
+  safeInProject: { panel: true, shortSkillList: true },
   setup(pi, kit, settings) {
     let follower: BranchFollower<CacheLog> | undefined;
     let shown: { summary: string; rows: string[] } | undefined;

@@ -1,7 +1,7 @@
 // What fills the window, as bars.
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import { type ExtensionContext, estimateTokens } from "@earendil-works/pi-coding-agent";
-import { oneLine } from "../../kit/text.ts";
+import { CHARS_PER_TOKEN, oneLine } from "../../kit/text.ts";
 import { percent, short, sum } from "../format.ts";
 import { coolable, totalSaving } from "./cooling.ts";
 import type { Item } from "./items.ts";
@@ -35,17 +35,17 @@ export function drawContext(window: ContextWindow, ctx: ExtensionContext, active
   const { messages } = ctx.sessionManager.buildSessionProjection();
   const system = getCurrentSystemMessage(messages);
   const prompt = system ? Object.values(system.sections ?? { all: system.content }).join("\n") : ctx.getSystemPrompt();
-  const skillList = (/<skills>.*<\/skills>/s.exec(prompt)?.[0].length ?? 0) / 4;
+  const skillList = (/<skills>.*<\/skills>/s.exec(prompt)?.[0].length ?? 0) / CHARS_PER_TOKEN;
   const tools = (system?.toolsAdded ?? active)
     .map(({ name, description, parameters }) => ({
       name: oneLine(name),
-      tokens: JSON.stringify({ name, description, parameters }).length / 4,
+      tokens: JSON.stringify({ name, description, parameters }).length / CHARS_PER_TOKEN,
     }))
     .sort((a, b) => b.tokens - a.tokens);
   const inGroup = (group: string): number => sum(live, (item) => (groupOf(item) === group ? item.tokens : 0));
   const piSummary = sum(messages, (message) => (message.role === "compactionSummary" ? estimateTokens(message) : 0));
   const groups: [string, number][] = [
-    ["System prompt", prompt.length / 4 - skillList],
+    ["System prompt", prompt.length / CHARS_PER_TOKEN - skillList],
     ["Tools", sum(tools, (tool) => tool.tokens)],
     ["Skills", skillList + inGroup("Skills")],
     ["Messages", inGroup("Messages") + piSummary],

@@ -65,16 +65,19 @@ function run(scope: Scope, subcommand: string, rest: string): string {
       return compress(scope, rest);
     case "decompress": {
       const items = shrunkItems(history, words);
-      return restored(items) + window.commit(ctx, [restore(items)]) + overflowWarning(scope);
+      const done = restored(items);
+      window.commit(ctx, [restore(items)]);
+      return done + overflowWarning(scope);
     }
     case "recompress":
-      return `Applied ${words.join(", ")} again.${window.commit(ctx, recompress(changeable(window, ctx), words))}`;
+      window.commit(ctx, recompress(changeable(window, ctx), words));
+      return `Applied ${words.join(", ")} again.`;
     case "restore-all":
     case "off": {
       const done = restored(history.live.filter((item) => item.block));
       const isOff = subcommand === "off";
-      const remark = window.commit(ctx, [restoreAll(history), ...(isOff ? [mode({ enabled: false })] : [])]);
-      return done + remark + (isOff ? " Nothing is shrunk until /context on." : "") + overflowWarning(scope);
+      window.commit(ctx, [restoreAll(history), ...(isOff ? [mode({ enabled: false })] : [])]);
+      return done + (isOff ? " Nothing is shrunk until /context on." : "") + overflowWarning(scope);
     }
     case "on":
       window.commit(ctx, [mode({ enabled: true })]);

@@ -1,6 +1,7 @@
 // Our part in Pi's own compaction. Only a manual one is ever held up.
 import type { ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
+import { filterCompactionInput } from "../../kit/pi-internals/summary-input.ts";
 import { say } from "../../kit/say.ts";
 import { short } from "../format.ts";
 import { coolable, totalSaving } from "./cooling.ts";
@@ -17,9 +18,7 @@ export async function beforeCompaction(
   ctx: ExtensionContext,
 ): Promise<{ cancel: true } | undefined> {
   const history = window.history(ctx);
-  window.dropWaiting();
-  preparation.messagesToSummarize = withoutSecrets(history, preparation.messagesToSummarize);
-  preparation.turnPrefixMessages = withoutSecrets(history, preparation.turnPrefixMessages);
+  filterCompactionInput({ preparation }, (messages) => withoutSecrets(history, messages));
   if (reason !== "manual" || customInstructions || !history.isEnabled) return undefined;
 
   const items = coolable(history, Math.min(window.settings.keepRecentTokens, preparation.settings.keepRecentTokens));

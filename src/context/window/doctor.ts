@@ -1,7 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
 import type { Finding } from "../../kit/checks.ts";
-import { editAppender } from "../../kit/pi-internals/context-edits.ts";
 import { plural } from "../../kit/text.ts";
 import { sum } from "../format.ts";
 import type { ContextWindow } from "./window.ts";
@@ -19,13 +18,6 @@ export function checkContext(window: ContextWindow, ctx: ExtensionContext): Find
       remedy: "Run /context off, which restores every message.",
     };
   }
-  if (!editAppender(ctx)) {
-    return {
-      status: "WARN",
-      evidence: "This Pi takes context edits only at the end of a turn, so changes come one request late.",
-      remedy: "Update pi-rig.",
-    };
-  }
   const { problems } = window.slots;
   if (problems.length > 0) {
     return {
@@ -34,5 +26,5 @@ export function checkContext(window: ContextWindow, ctx: ExtensionContext): Find
       remedy: "Correct the files and run /context prompt reload.",
     };
   }
-  return { status: "PASS", evidence: `${plural(live.length, "message")} match what Pi would send; idle edits work.` };
+  return { status: "PASS", evidence: `${plural(live.length, "message")} match what Pi would send.` };
 }

@@ -8,7 +8,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Fold } from "../branch.ts";
 import { sum } from "../format.ts";
-import { type Block, type ChangeRecord, type Edit, type Item, RECORD_TYPE, type Replacement } from "./items.ts";
+import { type Block, type ChangeRecord, type Edit, type Item, RECORD_ENTRY, type Replacement } from "./items.ts";
 import { Ledger } from "./ledger.ts";
 import { type CallReader, callReader, contentProtection, hasSignedReasoning } from "./protection.ts";
 import type { ContextSettings } from "./settings.ts";
@@ -69,8 +69,9 @@ export class History implements Fold {
   add(entry: SessionEntry): void {
     this.#positions.set(entry.id, this.items.length);
     this.ledger.note(entry);
+    const stored = RECORD_ENTRY.read(entry);
     if (entry.type === "context_edit") this.#edit(entry);
-    else if (entry.type === "custom" && entry.customType === RECORD_TYPE) this.#record(entry.data as ChangeRecord);
+    else if (stored) this.#record(stored.data);
     else if (entry.type === "compaction") this.#newEpoch(entry);
     else for (const message of sessionEntryToContextMessages(entry)) this.#message(entry.id, message);
   }
@@ -121,9 +122,9 @@ export class History implements Fold {
     item.protection = call ? (call.protection ?? item.protection) : "incomplete call";
   }
 
-  #record(record: ChangeRecord): void {
+  #record(record: ChangeRecord | undefined): void {
     // The edits of a newer format then count as another extension's, and are left alone.
-    if (record?.version !== 1) return;
+    if (!record) return;
     if (record.op === "mode") {
       this.isEnabled = record.enabled ?? this.isEnabled;
       this.isManual = record.manual ?? this.isManual;

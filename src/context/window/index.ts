@@ -1,5 +1,6 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
+import { filterBranchSummaryInput } from "../../kit/pi-internals/summary-input.ts";
 import { say } from "../../kit/say.ts";
 import { markerRefusal } from "./marker.ts";
 import { defaults } from "./settings.ts";
@@ -22,7 +23,14 @@ export const contextWindow = defineFeature({
     nudges: Type.Boolean({ description: "Ask the model to summarise finished work when the window fills." }),
     customPrompts: Type.Boolean({ description: "Read your own guidance from the context-prompts folders." }),
   }),
-  safeInProject: (key) => key !== "customPrompts",
+  safeInProject: {
+    autoCooling: true,
+    keepRecentTokens: true,
+    recentUserMessages: true,
+    protectTools: true,
+    protectFiles: true,
+    nudges: true,
+  },
   mergeProject: (user, project) => ({
     ...user,
     ...project,
@@ -65,21 +73,18 @@ export const contextWindow = defineFeature({
     });
     pi.on("session_tree", () => {
       hasHistory = true;
-      window?.dropWaiting();
     });
     pi.on("session_before_compact", async (event, ctx) => {
       const { beforeCompaction } = await import("./compaction.ts");
       return beforeCompaction(await load(), kit, event, ctx);
     });
-    pi.on("session_before_tree", async ({ preparation }, ctx) => {
-      if (!preparation.userWantsSummary) return;
-      const { hideSecretsIn } = await import("./secrets.ts");
-      hideSecretsIn((await load()).history(ctx), preparation.entriesToSummarize);
+    pi.on("session_before_tree", async (event, ctx) => {
+      if (!event.preparation.userWantsSummary) return;
+      const { withoutSecrets } = await import("./secrets.ts");
+      const history = (await load()).history(ctx);
+      filterBranchSummaryInput(event, (messages) => withoutSecrets(history, messages));
     });
-    pi.on("tool_call", ({ toolName, input }) => {
-      const reason = (toolName === "write" || toolName === "edit") && markerRefusal(input);
-      return reason ? { block: true, reason } : undefined;
-    });
+    kit.onCall("refuse", markerRefusal);
 
     addContextTools(kit, load);
     kit.addCommand("context", {

@@ -1,9 +1,10 @@
 // The plain data that the planner and the operations decide on.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ContextEditEntry } from "@earendil-works/pi-coding-agent";
-import { isRecord, textOf } from "../../kit/text.ts";
+import { EntryKind } from "../../kit/entries.ts";
+import { textOf } from "../../kit/text.ts";
 
-export const RECORD_TYPE = "rig:context";
+export const RECORD_ENTRY = new EntryKind<ChangeRecord>({ type: "rig:context", followsBranch: true });
 
 export type Replacement = ContextEditEntry["replacement"];
 
@@ -68,20 +69,6 @@ export interface Item {
   block?: Block;
   /** Restored on request, so automatic cooling leaves it alone. */
   isPinned: boolean;
-}
-
-export function unwrapCall(name: string, args: Record<string, unknown>): Pick<Call, "tool" | "args"> {
-  if (name !== "use_tool" || typeof args.tool !== "string") return { tool: name, args };
-  return { tool: args.tool, args: isRecord(args.args) ? args.args : (parseArgs(args.args) ?? args) };
-}
-
-function parseArgs(text: unknown): Record<string, unknown> | undefined {
-  try {
-    const parsed: unknown = JSON.parse(String(text));
-    return isRecord(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** What a message says, without its reasoning and tool calls. */

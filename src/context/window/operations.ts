@@ -1,5 +1,6 @@
 // What the model's six tools do. The user's commands share the last part.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { ArgumentError } from "../../kit/argument-error.ts";
 import { plural } from "../../kit/text.ts";
 import { short, sum } from "../format.ts";
 import { canCool, cool, coolable, largest, totalSaving } from "./cooling.ts";
@@ -31,19 +32,19 @@ export function compact(window: ContextWindow, ctx: ExtensionContext, args: Args
   const singles = (args.items ?? []).map((item) => ({ ...item, startRef: item.messageRef, endRef: item.messageRef }));
   const selections = [...(args.ranges ?? []), ...singles].map((selection) => ({ topic: args.topic, ...selection }));
   if (selections.length === 0 || selections.length > MAX_SELECTIONS) {
-    throw new Error(`Give 1 to ${MAX_SELECTIONS} ranges or items. context_status lists the valid ranges.`);
+    throw new ArgumentError(`Give 1 to ${MAX_SELECTIONS} ranges or items. context_status lists the valid ranges.`);
   }
   if (history.isManual && !window.mayCompactOnce) {
     throw new Error("Summaries are in manual mode: each attempt needs the user's /context compress. Do not try again.");
   }
   window.mayCompactOnce = false;
   const first = history.blocks.length;
-  const remark = window.commit(ctx, summarise(history, selections));
+  window.commit(ctx, summarise(history, selections));
   const lines = window
     .history(ctx)
     .blocks.slice(first)
     .map((block) => blockLine(history, block));
-  return [`Compacted.${remark}`, ...lines].join("\n");
+  return ["Compacted.", ...lines].join("\n");
 }
 
 export function decompress(window: ContextWindow, ctx: ExtensionContext, args: Args<"decompress">): string {
@@ -60,7 +61,8 @@ export function decompress(window: ContextWindow, ctx: ExtensionContext, args: A
     .map((item) => originalText(item, redact))
     .join("\n");
   const preview = new TextDecoder().decode(Buffer.from(text).subarray(0, PREVIEW_BYTES), { stream: true });
-  return `${restored(items)}${window.commit(ctx, [restore(items)])} They are back in place, and begin:\n\n${preview}`;
+  window.commit(ctx, [restore(items)]);
+  return `${restored(items)} They are back in place, and begin:\n\n${preview}`;
 }
 
 export function prune(window: ContextWindow, ctx: ExtensionContext, args: Args<"prune">): string {
@@ -90,7 +92,7 @@ export function search(window: ContextWindow, ctx: ExtensionContext, args: Args<
   const { query = "", limit = 8, offset = 0 } = args;
   const ref = args.ref ?? /^m\d+$/.exec(query)?.[0];
   if (ref) return readOriginal(window.history(ctx), ref, offset);
-  if (!query.trim()) throw new Error('Give the text to find as "query", or a message such as m12 as "ref".');
+  if (!query.trim()) throw new ArgumentError('Give the text to find as "query", or a message such as m12 as "ref".');
   return searchBranch(window.history(ctx), query, limit);
 }
 
@@ -107,7 +109,9 @@ export function recap(window: ContextWindow, ctx: ExtensionContext, { blockRef }
 export function coolNow(window: ContextWindow, ctx: ExtensionContext, items: readonly Item[], topic: string): string {
   const history = window.history(ctx);
   const done = `Cooled ${plural(items.length, "message")} as b${history.blocks.length + 1}`;
-  return `${done}, saving about ${short(totalSaving(items))} tokens.${window.commit(ctx, [cool(history, items, topic)])}`;
+  const saving = short(totalSaving(items));
+  window.commit(ctx, [cool(history, items, topic)]);
+  return `${done}, saving about ${saving} tokens.`;
 }
 
 function growth(items: readonly Item[]): number {

@@ -68,37 +68,60 @@ export function planBatch(situation: Situation): Batch | undefined {
   return start === undefined ? undefined : { from: start, to, why: "pays back" };
 }
 
+/** Of the batches that end at `to`, the start of the one that gains most. */
 function mostProfitableStart(situation: Situation, to: number): number | undefined {
-  const { rows, prices, keepRecentTokens } = situation;
-  const isShort = situation.requests < SHORT_SESSION_REQUESTS;
-  const size = (index: number): number => rows[index]?.tokens ?? 0;
+  const { rows, prices } = situation;
   const lastReply = rows.findLastIndex((row) => row.isReply);
   const lastSigned = rows.findLastIndex((row) => row.isSigned);
   // The latest reply and what follows it are written to the cache in any case.
-  const allCached = sum(rows.slice(0, lastReply), (row) => row.tokens);
-  let cached = sum(rows.slice(to, lastReply), (row) => row.tokens);
+  const wholeCache = sum(rows.slice(0, lastReply), (row) => row.tokens);
+  const requestsSinceAged = countRequestsSinceAged(situation, to);
+
+  // Each round puts one more row, the next older, in front of the batch.
+  let cachedFromStart = sum(rows.slice(to, lastReply), (row) => row.tokens);
   let saving = 0;
   let wasted = 0;
   let best: { start?: number; gain: number } = { gain: 0 };
-  // Each reply from `agedAt` on was asked for with the row at hand already old enough to cool.
-  let agedAt = rows.length;
-  let gap = sum(rows.slice(to), (row) => row.tokens);
-  let requests = 0;
-  for (let index = to - 1; index >= 0; gap += size(index--)) {
-    while (agedAt > index + 1 && gap - size(agedAt - 1) >= keepRecentTokens) {
-      gap -= size(--agedAt);
-      if (rows[agedAt]?.isReply) requests++;
+  for (let start = to - 1; start >= 0; start--) {
+    const row = rows[start] as Row;
+    cachedFromStart += row.tokens;
+    if (row.saving === 0) continue;
+    saving += row.saving;
+    // What the row has cost since it could have been cooled, with the coming request.
+    wasted += row.saving * ((requestsSinceAged[start] ?? 0) + 1) * prices.read;
+
+    const lostCache = prices.losesWholeHistory ? wholeCache : cachedFromStart;
+    const rewriteCost = (lostCache - saving) * (prices.write - prices.read);
+    const caution = lastSigned >= start ? SIGNED_CAUTION : 1;
+    const gain = wasted - rewriteCost * AVOIDABLE_SHARE * caution;
+    const isLargeEnough = saving >= MIN_WARM_SAVING * caution;
+    if (isLargeEnough && gain > best.gain && isAffordable(rewriteCost - saving * prices.read, situation)) {
+      best = { start, gain };
     }
-    cached += size(index);
-    const rowSaving = rows[index]?.saving ?? 0;
-    if (rowSaving === 0) continue;
-    saving += rowSaving;
-    wasted += rowSaving * (requests + 1) * prices.read;
-    const caution = lastSigned >= index ? SIGNED_CAUTION : 1;
-    const rewrite = ((prices.losesWholeHistory ? allCached : cached) - saving) * (prices.write - prices.read);
-    const isAffordable = !isShort || rewrite - saving * prices.read <= situation.spent * MAX_STAKE;
-    const gain = wasted - rewrite * AVOIDABLE_SHARE * caution;
-    if (isAffordable && saving >= MIN_WARM_SAVING * caution && gain > best.gain) best = { start: index, gain };
   }
   return best.start;
+}
+
+function isAffordable(stake: number, { requests, spent }: Situation): boolean {
+  return requests >= SHORT_SESSION_REQUESTS || stake <= spent * MAX_STAKE;
+}
+
+/** For each row before `to`, how many replies were asked for when it was already old enough to cool. */
+function countRequestsSinceAged({ rows, keepRecentTokens }: Situation, to: number): number[] {
+  const tokensOf = (index: number): number => rows[index]?.tokens ?? 0;
+  const counts = new Array<number>(to);
+  // The rows from `agedAt` on came once the row at hand was old enough. `between` are the tokens between the two.
+  let agedAt = rows.length;
+  let between = sum(rows.slice(to), (row) => row.tokens);
+  let requests = 0;
+  for (let index = to - 1; index >= 0; index--) {
+    while (agedAt > index + 1 && between - tokensOf(agedAt - 1) >= keepRecentTokens) {
+      agedAt--;
+      between -= tokensOf(agedAt);
+      if (rows[agedAt]?.isReply) requests++;
+    }
+    counts[index] = requests;
+    between += tokensOf(index);
+  }
+  return counts;
 }

@@ -1,12 +1,11 @@
-// What may never be changed because of what it is. `History` adds what is protected by where it stands.
-import { createRequire } from "node:module";
 import { posix } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall } from "@earendil-works/pi-ai";
-import type picomatch from "picomatch";
-import { packagePath } from "../../kit/paths.ts";
+import { globMatcher } from "../../kit/glob.ts";
+import { namesInCommand } from "../../kit/process/shell/text.ts";
 import { isSecretPath } from "../../kit/secrets.ts";
-import { type Call, messageText, unwrapCall } from "./items.ts";
+import { unwrapCall } from "../../kit/use-tool-call.ts";
+import { type Call, messageText } from "./items.ts";
 import type { ContextSettings } from "./settings.ts";
 
 const SECRET_FILE = "secret file";
@@ -16,17 +15,10 @@ const CUSTOM_TYPES: Record<string, string> = { "rig:skill": SKILL, "rig:inbox": 
 
 export type CallReader = (block: ToolCall) => Call;
 
-/** This module loads in every session, and most have no globs, so the package loads only for those that do. */
-function matcher(globs: string[], options: picomatch.PicomatchOptions): (name: string) => boolean {
-  if (globs.length === 0) return () => false;
-  const compile: typeof picomatch = createRequire(packagePath("package.json"))("picomatch");
-  return compile(globs, options);
-}
-
 export function callReader(settings: Pick<ContextSettings, "protectTools" | "protectFiles">): CallReader {
-  const isProtectedTool = matcher(settings.protectTools.filter(Boolean), { nocase: true });
+  const isProtectedTool = globMatcher(settings.protectTools, { nocase: true });
   const globs = settings.protectFiles.filter(Boolean).map((glob) => posix.normalize(glob));
-  const matches = matcher([...globs, ...globs.map((glob) => `**/${glob}`)], { dot: true });
+  const matches = globMatcher([...globs, ...globs.map((glob) => `**/${glob}`)]);
   return (block) => {
     const { tool, args } = unwrapCall(block.name, block.arguments ?? {});
     const paths = pathsOf(args);
@@ -45,10 +37,10 @@ export function callReader(settings: Pick<ContextSettings, "protectTools" | "pro
 
 /** The files that a call names. In a command, any word that looks like a file name may be one. */
 function pathsOf({ path, file_path, paths, command }: Record<string, unknown>): string[] {
-  const words = typeof command === "string" ? command.split(/[\s"'`;|&<>()=]+/).filter((w) => /[./_]/.test(w)) : [];
-  return [path, file_path, paths, words]
-    .flat()
-    .flatMap((name) => (typeof name === "string" ? [name.replace(/^@/, "")] : []));
+  const words = typeof command === "string" ? namesInCommand(command) : [];
+  const names = [path, file_path, paths, words].flat().filter((name) => typeof name === "string");
+  // Whether a leading `@` was part of the name depends on the tool, and on the Pi that the session ran in.
+  return names.flatMap((name) => (name.startsWith("@") ? [name, name.slice(1)] : [name]));
 }
 
 export function contentProtection(message: AgentMessage): string | undefined {

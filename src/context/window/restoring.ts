@@ -1,4 +1,6 @@
 // Undoing a block, and doing it again.
+
+import { ArgumentError } from "../../kit/argument-error.ts";
 import { shrinkChange } from "./cooling.ts";
 import type { History } from "./history.ts";
 import { type Block, type Change, type Item, type Replacement, refNumber, stepOf } from "./items.ts";
@@ -19,7 +21,8 @@ export function findBlock(history: History, ref: string): Block | undefined {
 }
 
 function checkCount(refs: readonly string[]): void {
-  if (refs.length === 0 || refs.length > MAX_BLOCKS) throw new Error(`Name 1 to ${MAX_BLOCKS} blocks, such as b1.`);
+  if (refs.length === 0 || refs.length > MAX_BLOCKS)
+    throw new ArgumentError(`Name 1 to ${MAX_BLOCKS} blocks, such as b1.`);
 }
 
 /** The messages behind block or message references. One bad reference refuses them all. */

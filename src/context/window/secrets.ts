@@ -1,6 +1,5 @@
 // Keeps what was read from or written to a secret file out of previews, search results and summaries.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isSecretPath } from "../../kit/secrets.ts";
 import type { History } from "./history.ts";
 import { type Call, messageText } from "./items.ts";
@@ -65,13 +64,4 @@ export function withoutSecrets(history: History, messages: readonly AgentMessage
     });
     return { ...message, content } as AgentMessage;
   });
-}
-
-/** The same for the entries that `/tree` summarises. The list is changed; the session's own entries are not. */
-export function hideSecretsIn(history: History, entries: SessionEntry[]): void {
-  const messages = entries.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-  const clean = withoutSecrets(history, messages).values();
-  for (const [index, entry] of entries.entries()) {
-    if (entry.type === "message") entries[index] = { ...entry, message: clean.next().value ?? entry.message };
-  }
 }

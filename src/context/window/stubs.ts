@@ -1,6 +1,6 @@
 // The short texts that stand in for what was removed. `marker.ts` recognises them.
 import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
-import { clip, oneLine, plural } from "../../kit/text.ts";
+import { CHARS_PER_TOKEN, clip, oneLine, plural } from "../../kit/text.ts";
 import { type Call, type Item, messageText, type Replacement } from "./items.ts";
 
 const STUB_TOKENS = 13;
@@ -23,7 +23,7 @@ function hasBody(block: AssistantMessage["content"][number]): block is ToolCall 
 
 function bodySaving(block: ToolCall): number {
   const { path: _kept, ...body } = block.arguments ?? {};
-  return Math.floor(JSON.stringify(body).length / 4) - STUB_TOKENS - 8;
+  return Math.floor(JSON.stringify(body).length / CHARS_PER_TOKEN) - STUB_TOKENS - 8;
 }
 
 export function estimateSaving({ message, originalTokens }: Pick<Item, "message" | "originalTokens">): number {

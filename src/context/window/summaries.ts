@@ -1,4 +1,6 @@
 // Replacing ranges of messages with the model's summaries.
+
+import { CHARS_PER_TOKEN } from "../../kit/text.ts";
 import { sum } from "../format.ts";
 import { shrinkChange } from "./cooling.ts";
 import { type History, tokensWith } from "./history.ts";
@@ -71,7 +73,8 @@ export function summarise(history: History, selections: readonly Selection[]): C
     const summary = redact(written);
     const edits = summaryEdits(items, ref, summary);
     // The call that made the summary holds a second copy of it.
-    const saving = sum(edits, ([item, next]) => item.tokens - tokensWith(item, next)) - summary.length / 4;
+    const saving =
+      sum(edits, ([item, next]) => item.tokens - tokensWith(item, next)) - summary.length / CHARS_PER_TOKEN;
     if (saving < MIN_SAVING) reject(`the summary of ${start.ref}-${end.ref} saves under ${MIN_SAVING} tokens`);
     return shrinkChange({ ref, kind: "summary", topic: redact(topic), summary }, edits);
   });

@@ -10,13 +10,14 @@ import {
   type SessionBoundaryDraft,
   type TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
+import { modelName } from "../../kit/models.ts";
 import { readPrompt } from "../../kit/paths.ts";
-import { editAppender } from "../../kit/pi-internals/context-edits.ts";
+import { sessionWriter } from "../../kit/pi-internals/session-writes.ts";
 import { BranchFollower } from "../branch.ts";
 import { cacheLifetimeMs, pricesOf } from "../prices.ts";
 import { dueBatch } from "./cooling.ts";
 import { History, NUDGE_TYPE } from "./history.ts";
-import { type Change, RECORD_TYPE } from "./items.ts";
+import { type Change, RECORD_ENTRY } from "./items.ts";
 import { dueNudge } from "./nudges.ts";
 import { FILLING } from "./planner.ts";
 import type { ContextSettings } from "./settings.ts";
@@ -34,8 +35,6 @@ export class ContextWindow {
   mayCompactOnce = false;
   readonly #pi: Host;
   #follower: { rules: string; branch: BranchFollower<History> } | undefined;
-  /** Changes that wait for the end of a turn, on a Pi that takes no edit before. */
-  #waiting: Change[] = [];
 
   constructor(pi: Host, settings: ContextSettings) {
     this.#pi = pi;
@@ -54,7 +53,7 @@ export class ContextWindow {
   limit({ model }: ExtensionContext): number {
     if (!model?.contextWindow) return Number.POSITIVE_INFINITY;
     const { compaction } = this.#pi.getSettings();
-    const override = compaction?.modelOverrides?.[`${model.provider}/${model.id}`];
+    const override = compaction?.modelOverrides?.[modelName(model)];
     const reserve = override?.reserveTokens ?? compaction?.reserveTokens ?? PI_RESERVE_TOKENS;
     return reserve < model.contextWindow ? model.contextWindow - reserve : model.contextWindow;
   }
@@ -64,35 +63,24 @@ export class ContextWindow {
     return this.slots;
   }
 
-  /** Writes changes so that they apply to the next request. Returns a remark if they must wait. */
-  commit(ctx: ExtensionContext, changes: readonly Change[]): string {
-    if (this.#waiting.length > 0) throw new Error("Another change is waiting for the end of the turn. Try after it.");
-    const append = editAppender(ctx);
-    if (!append && changes.some(({ edits }) => edits.length > 0)) {
-      this.#waiting = [...changes];
-      return " This applies once the model has next replied.";
-    }
+  /** Writes changes so that they apply to the next request. */
+  commit(ctx: ExtensionContext, changes: readonly Change[]): void {
+    const session = sessionWriter(ctx);
     for (const { record, edits } of changes) {
-      this.#pi.appendEntry(RECORD_TYPE, record);
-      for (const { targetId, replacement } of edits) append?.(targetId, replacement);
+      RECORD_ENTRY.append(this.#pi, record);
+      for (const { targetId, replacement } of edits) session.appendContextEdit(targetId, replacement);
     }
-    return "";
-  }
-
-  dropWaiting(): void {
-    this.#waiting = [];
   }
 
   /** The moment at which a cache that went cold while idle can be rewritten for free. */
   beforePrompt(ctx: ExtensionContext): BeforeAgentStartEventResult {
-    const batch = editAppender(ctx) && this.#dueBatch(ctx, true);
+    const batch = this.#dueBatch(ctx, true);
     if (batch) this.commit(ctx, [batch]);
     return { message: this.#nudge(ctx, "prompt") };
   }
 
   /** Whether the turn that ends with `message`, which is not on the branch yet, may need {@link afterTurn}. */
   hasWorkAfter(message: AssistantMessage | ToolResultMessage, ctx: ExtensionContext): boolean {
-    if (!editAppender(ctx)) return true;
     const history = this.history(ctx);
     if (message.role === "assistant") {
       const tokens = Math.max(history.tokens + estimateTokens(message), calculateContextTokens(message.usage));
@@ -105,11 +93,10 @@ export class ContextWindow {
   }
 
   afterTurn(event: Pick<TurnEndEvent, "entries" | "toolResults">, ctx: ExtensionContext): BoundaryResult | undefined {
-    const changes = this.#waiting.splice(0);
     const willContinue = event.toolResults.length > 0;
     // After a final reply, the next prompt decides, and knows whether the cache has gone cold.
-    const batch = changes.length === 0 && this.#dueBatch(ctx, willContinue || !editAppender(ctx));
-    const drafts = [...changes, ...(batch ? [batch] : [])].flatMap(toDrafts);
+    const batch = this.#dueBatch(ctx, willContinue);
+    const drafts = batch ? toDrafts(batch) : [];
     const nudge = willContinue && drafts.length === 0 && this.#nudge(ctx, "turn");
     if (nudge) drafts.push({ type: "custom_message", ...nudge });
     return drafts.length > 0 ? { entries: [...event.entries, ...drafts] } : undefined;
@@ -142,7 +129,7 @@ export class ContextWindow {
 
 function toDrafts({ record, edits }: Change): SessionBoundaryDraft[] {
   return [
-    { type: "custom", customType: RECORD_TYPE, data: record },
+    { type: "custom", customType: RECORD_ENTRY.type, data: record },
     ...edits.map((edit) => ({ type: "context_edit" as const, ...edit })),
   ];
 }

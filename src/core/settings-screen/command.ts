@@ -24,7 +24,7 @@ export async function runRigCommand(kit: Kit, args: string, ctx: ExtensionComman
   }
   if (ctx.mode !== "tui") return say(ctx, asTable(rows));
   // The list is taller than a screen, so the features that cost something go last, where they stay in view.
-  const byCost = rows.toSorted((a, b) => Number(a.cost !== "") - Number(b.cost !== ""));
+  const byCost = rows.toSorted((a, b) => Number(a.remark !== "") - Number(b.remark !== ""));
   if (word === "list") return say(ctx, asTable(byCost, process.stdout.columns - MARGINS));
   const { changes, action } = await showScreen(ctx, rows, actions(kit));
   // The action may fail, or reload and so end this session.
@@ -42,7 +42,9 @@ function actions(kit: Kit): ReturnType<Kit["commands"]["list"]> {
 }
 
 function asTable(rows: FeatureRow[], width = Infinity): string {
-  const lines = alignColumns(rows.map(({ id, enabled, cost, summary }) => [id, enabled ? "on" : "off", cost, summary]));
+  const lines = alignColumns(
+    rows.map(({ id, isLoaded, remark, summary }) => [id, isLoaded ? "on" : "off", remark, summary]),
+  );
   return [
     ...lines.map((line) => clip(line, width)),
     "Tokens are per request. Switch one with /rig on <feature> or /rig off <feature>.",

@@ -1,15 +1,20 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
+import { CHARS_PER_TOKEN } from "../../kit/text.ts";
 
 export interface FeatureRow {
   id: string;
   summary: string;
+  /** What the settings say. */
   enabled: boolean;
-  /** What it adds to every request, in words; empty if that is nothing. */
-  cost: string;
+  /** Whether this session runs it. */
+  isLoaded: boolean;
+  /** What it adds to every request, or saves if below zero. */
+  tokens: number;
+  /** Its cost in words, or why it is not as the settings say. */
+  remark: string;
 }
 
-const CHARS_PER_TOKEN = 4;
 /** Ours take the place of Pi's own, at the same cost. */
 const PI_TOOLS = new Set(["read", "bash", "edit", "write"]);
 
@@ -19,16 +24,18 @@ export function featureRows(kit: Kit, ctx: ExtensionCommandContext): FeatureRow[
   const listed = settings.features.filter(({ id }) => id !== "rig");
   return listed.map(({ id, summary }) => {
     const enabled = settings.isEnabled(id);
-    const tokens = Math.round(standingChars(kit, id, ctx) / CHARS_PER_TOKEN);
-    const size = tokens < 0 ? `saves ~${-tokens} tokens` : tokens > 0 ? `~${tokens} tokens` : "";
+    const isLoaded = kit.loaded.has(id);
+    const tokens = isLoaded ? Math.round(standingChars(kit, id, ctx) / CHARS_PER_TOKEN) : 0;
     const setByProject = settings.fromProject[id]?.enabled === undefined ? "" : " (set by the project's rig.json)";
-    return {
-      id,
-      summary: summary + setByProject,
-      enabled,
-      cost: kit.failures.has(id) ? "failed to load" : enabled ? size : "",
-    };
+    const row = { id, summary: summary + setByProject, enabled, isLoaded, tokens };
+    return { ...row, remark: kit.failures.has(id) ? "failed to load" : remarkOn(row) };
   });
+}
+
+function remarkOn({ enabled, isLoaded, tokens }: Omit<FeatureRow, "remark">): string {
+  if (enabled !== isLoaded) return `${enabled ? "on" : "off"} after /reload`;
+  if (tokens === 0) return "";
+  return tokens < 0 ? `saves ~${-tokens} tokens` : `~${tokens} tokens`;
 }
 
 function standingChars(kit: Kit, id: string, ctx: ExtensionCommandContext): number {
@@ -36,7 +43,7 @@ function standingChars(kit: Kit, id: string, ctx: ExtensionCommandContext): numb
   for (const { feature, tool } of kit.tools.list()) {
     if (feature !== id || PI_TOOLS.has(tool.name)) continue;
     const { name, description, parameters, signature } = tool;
-    chars += (kit.tools.isDeferred(tool) ? `${name} ${signature}` : JSON.stringify({ name, description, parameters }))
+    chars += (kit.tools.isDeferred(name) ? `${name} ${signature}` : JSON.stringify({ name, description, parameters }))
       .length;
   }
   for (const section of kit.sections.filter(({ feature }) => feature === id)) {

@@ -1,6 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import type { OwnedCommand } from "../../kit/commands.ts";
 import { showMenu } from "../../kit/menu.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import type { FeatureRow } from "./rows.ts";
 
 export interface ScreenOutcome {
@@ -30,19 +31,19 @@ export async function showScreen(
     cells(item, theme) {
       const about = theme.fg("muted", aboutOf(item));
       if (!("id" in item)) return [labelOf(item), theme.fg("accent", item.state?.(ctx) ?? ""), about];
-      const isOn = changes.get(item.id) ?? item.enabled;
-      const state = isOn ? `${theme.fg("success", "on")}  ${theme.fg("dim", item.cost)}` : theme.fg("dim", "off");
-      return [item.id, state, about];
+      const isOn = changes.get(item.id) ?? item.isLoaded;
+      const remark = changes.has(item.id) ? "" : theme.fg("dim", item.remark);
+      return [item.id, `${isOn ? theme.fg("success", "on ") : theme.fg("dim", "off")} ${remark}`, about];
     },
     about: (item) =>
-      aboutOf(item) + ("id" in item && item.cost.endsWith("tokens") ? ` (${item.cost} in each request)` : ""),
+      aboutOf(item) + ("id" in item && item.tokens !== 0 && item.enabled ? ` (${item.remark} in each request)` : ""),
     actions: [
       {
-        keys: ["enter"],
+        keys: [CONFIRM],
         hint: "type to search · enter switch or run",
         run(item, { close }) {
           if (!("id" in item)) close(item);
-          else if (!changes.delete(item.id)) changes.set(item.id, !item.enabled);
+          else if (!changes.delete(item.id)) changes.set(item.id, !item.isLoaded);
         },
       },
     ],

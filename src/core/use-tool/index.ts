@@ -2,7 +2,7 @@ import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
 import type { RigTool, Tools } from "../../kit/tools.ts";
 import { innerRenderers } from "./rendering.ts";
-import { findTool, parameters, prepareArguments } from "./target.ts";
+import { HAS_SCHEMA, parameters, prepareArguments } from "./target.ts";
 
 export const useTool = defineFeature({
   id: "tools",
@@ -11,7 +11,7 @@ export const useTool = defineFeature({
   schema: () => ({
     direct: Type.Array(Type.String(), { description: "Rare tools to declare to the model outright." }),
   }),
-  safeInProject: () => true,
+  safeInProject: { direct: true },
   setup(pi, kit, settings) {
     const { tools } = kit;
     // With --tools, Pi offers only what is named, and use_tool may not be.
@@ -29,14 +29,14 @@ export const useTool = defineFeature({
         if (reachable.length === 0) return { hiddenDeclarations: ["use_tool"] };
         const lines = reachable.filter((tool) => tool.signature).map((tool) => `${tool.name} ${tool.signature}`);
         return {
-          descriptions: { use_tool: ["Call one of these. An error gives its full schema.", ...lines].join("\n") },
+          descriptions: { use_tool: ["Call one of these. Wrong args get its full schema.", ...lines].join("\n") },
         };
       },
       // The inner call passes the guard as itself.
       effects: () => [],
       ...innerRenderers(tools),
       async execute(_id, { tool: requested, args = {} }, signal, onUpdate, ctx) {
-        const name = findTool(tools, requested)?.name ?? requested;
+        const name = tools.find(requested)?.name ?? requested;
         const target = name === "use_tool" ? undefined : ctx.tools.find((tool) => tool.name === name);
         if (!target) {
           const registered = new Set(pi.getAllTools().map((tool) => tool.name));
@@ -46,13 +46,19 @@ export const useTool = defineFeature({
         const { result, isError } = await ctx.executeTool(name, args, { signal, onUpdate });
         const { usage: _countedByPi, ...forwarded } = result;
         if (!isError) return forwarded;
+        const { isAboutArguments } = await import("./mistakes.ts");
+        if (!isAboutArguments(target, args, result.details)) return { ...forwarded, isError };
         const schema = `${name}: ${target.description}\nSchema of args: ${JSON.stringify(target.parameters)}`;
-        return { ...forwarded, isError, content: [...result.content, { type: "text", text: schema }] };
+        return {
+          isError,
+          details: { [HAS_SCHEMA]: true },
+          content: [...result.content, { type: "text", text: schema }],
+        };
       },
     });
   },
 });
 
 function deferredTools(tools: Tools): RigTool[] {
-  return tools.list().flatMap(({ tool }) => (tools.isDeferred(tool) ? [tool] : []));
+  return tools.list().flatMap(({ tool }) => (tools.isDeferred(tool.name) ? [tool] : []));
 }

@@ -1,7 +1,8 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../../kit/text.ts";
 import { compactRenderers } from "../../kit/tool-rendering.ts";
 import type { Tools } from "../../kit/tools.ts";
-import { findTool, type parameters, prepareArguments, type UseToolCall } from "./target.ts";
+import { HAS_SCHEMA, type parameters, prepareArguments, type UseToolCall } from "./target.ts";
 
 type Renderers = Pick<ToolDefinition<typeof parameters>, "renderCall" | "renderResult">;
 
@@ -11,7 +12,7 @@ export function innerRenderers(tools: Tools): Renderers {
     call: UseToolCall,
   ): Required<Pick<ToolDefinition, "renderCall" | "renderResult">> & { args: unknown } => {
     const { tool, args } = prepareArguments(call ?? {});
-    const inner = findTool(tools, tool);
+    const inner = tools.find(tool);
     const generic = compactRenderers("use_tool", () => `${tool ?? ""} ${JSON.stringify(args)}`);
     return {
       args,
@@ -27,7 +28,7 @@ export function innerRenderers(tools: Tools): Renderers {
     renderResult(result, options, theme, context) {
       const { renderResult, args } = unwrap(context.args);
       // The schema after an error is for the model.
-      const isSchemaAppended = context.isError && result.content.length > 1;
+      const isSchemaAppended = isRecord(result.details) && result.details[HAS_SCHEMA];
       const shown = isSchemaAppended ? { ...result, content: result.content.slice(0, -1) } : result;
       return renderResult(shown, options, theme, { ...context, args });
     },

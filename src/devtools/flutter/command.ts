@@ -5,8 +5,8 @@ import type { Finding } from "../../kit/checks.ts";
 import { splitWord } from "../../kit/commands.ts";
 import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
 import type { Kit } from "../../kit/kit.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
 import { findProgram, run } from "../../kit/processes.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
 import { GRACE_MS, type ManagedProcess } from "../proc/managed.ts";
@@ -21,7 +21,7 @@ const RELOAD_RESULT = "^(Reloaded \\d|Restarted application|Try again after|Hot 
 
 export async function runFlutterCommand(kit: Kit, workdir: string, args: string, ctx: ExtensionContext): Promise<void> {
   const [word, device] = splitWord(args);
-  const folder = (): string => resolveUserPath(workdir || savedWorkdir(ctx.cwd), ctx.cwd);
+  const folder = (): string => resolvePath(workdir || savedWorkdir(ctx.cwd), ctx.cwd);
   const actions: Record<string, () => string | Promise<string>> = {
     run: () => start(kit, folder(), device),
     reload: () => press("r", kit.lifetime.signal),

@@ -8,7 +8,7 @@ export const flutter = defineFeature({
   schema: () => ({
     workdir: Type.String({ description: "The app's folder, from the project; the project itself if empty." }),
   }),
-  safeInProject: () => true,
+  safeInProject: { workdir: isInProject },
   setup(_pi, kit, settings) {
     kit.addCommand("flutter", {
       description: "Run a Flutter app, with hot reload",
@@ -26,3 +26,7 @@ export const flutter = defineFeature({
     });
   },
 });
+
+function isInProject(folder: string): boolean {
+  return !/^([~/\\@]|\w+:)|(^|[/\\])\.\.([/\\]|$)/.test(folder);
+}

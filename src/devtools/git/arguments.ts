@@ -1,3 +1,5 @@
+import { ArgumentError } from "../../kit/argument-error.ts";
+
 const DEFAULT_COUNT = 30;
 const MAX_COUNT = 1000;
 
@@ -16,20 +18,18 @@ const STATUS_SWITCHES = ["-s", "--short", "-b", "--branch", "-sb", "--porcelain"
 /** The whole command line for `status` or `log`. Only listed options pass, so nothing can write or run a program. */
 export function gitArguments([verb = "status", ...words]: readonly string[]): string[] {
   if (verb !== "status" && verb !== "log")
-    throw new Error(`This tool runs only status and log, not "${verb}". Use bash for other git commands.`);
+    throw new ArgumentError(`This tool runs only status and log, not "${verb}". Use bash for other git commands.`);
   const divider = words.includes("--") ? words.indexOf("--") : words.length;
   const [options, paths] = [words.slice(0, divider), words.slice(divider + 1)];
-  const settings = ["core.fsmonitor=false", "core.quotePath=false", "color.status=false", "log.showSignature=false"];
-  const git = ["--no-optional-locks", "--no-pager", ...settings.flatMap((setting) => ["-c", setting])];
-  if (verb === "log") return [...git, "log", ...logOptions(options), "--", ...paths];
+  if (verb === "log") return ["log", ...logOptions(options), "--", ...paths];
   const named = options.filter((word) => !STATUS_SWITCHES.includes(word));
   const unknown = named.find((word) => word.startsWith("-"));
-  if (unknown) throw new Error(`status takes only paths, not ${unknown}. Use bash for other options.`);
-  return [...git, "status", "--porcelain=v1", "--branch", "--", ...named, ...paths];
+  if (unknown) throw new ArgumentError(`status takes only paths, not ${unknown}. Use bash for other options.`);
+  return ["status", "--porcelain=v1", "--branch", "--", ...named, ...paths];
 }
 
 function logOptions(words: readonly string[]): string[] {
-  const options = ["--oneline", "--no-color", "--no-ext-diff", "--no-textconv", `--max-count=${DEFAULT_COUNT}`];
+  const options = ["--oneline", "--no-color", `--max-count=${DEFAULT_COUNT}`];
   const revisions: string[] = [];
   const queue = [...words];
   for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
@@ -38,14 +38,17 @@ function logOptions(words: readonly string[]): string[] {
     if (!word.startsWith("-")) revisions.push(word);
     else if (LOG_SWITCHES.includes(word)) options.push(word);
     else if (LOG_VALUES.includes(name)) options.push(`${name}=${checkedValue(name, attached ?? queue.shift())}`);
-    else throw new Error(`log does not take ${word} here. Use ${[...LOG_VALUES, ...LOG_SWITCHES].join(" ")}, or bash.`);
+    else
+      throw new ArgumentError(
+        `log does not take ${word} here. Use ${[...LOG_VALUES, ...LOG_SWITCHES].join(" ")}, or bash.`,
+      );
   }
   return [...options, ...revisions];
 }
 
 function checkedValue(name: string, value: string | undefined): string {
-  if (value === undefined) throw new Error(`${name} needs a value.`);
+  if (value === undefined) throw new ArgumentError(`${name} needs a value.`);
   if (name === "--max-count" && !(/^\d+$/.test(value) && Number(value) <= MAX_COUNT))
-    throw new Error(`The count must be a whole number up to ${MAX_COUNT}. Page with --skip.`);
+    throw new ArgumentError(`The count must be a whole number up to ${MAX_COUNT}. Page with --skip.`);
   return value;
 }

@@ -1,17 +1,23 @@
 import { present, type TextResult } from "../../kit/output.ts";
-import { run } from "../../kit/processes.ts";
-import { oneLine } from "../../kit/text.ts";
+import { Git } from "../../kit/process/git.ts";
 import { gitArguments } from "./arguments.ts";
 
+const SETTINGS = ["core.quotePath=false", "color.status=false"];
+
 export async function runGit(words: readonly string[], cwd: string, signal?: AbortSignal): Promise<TextResult> {
-  const args = gitArguments(words);
-  // In a partial clone, git would otherwise fetch what it lacks.
-  const env = { ...process.env, GIT_NO_LAZY_FETCH: "1" };
-  const { code, stdout, stderr } = await run("git", args, { cwd, env, signal, timeoutMs: 30_000 });
-  if (code !== 0) throw new Error(`git ${words[0] ?? "status"} failed in ${cwd}: ${oneLine(stderr)}`);
-  const isClean = words[0] !== "log" && !stdout.trimEnd().includes("\n");
-  const body = `${stdout}${isClean ? "No changes." : ""}`.trimEnd() || "No commit matches.";
-  return present({ headers: {}, body, label: "git", extension: "txt" });
+  const git = new Git({ cwd, signal, settings: SETTINGS, timeoutMs: 30_000 });
+  const output = await git.output(gitArguments(words));
+  const isStatus = words[0] !== "log";
+  const isClean = isStatus && !output.trimEnd().includes("\n");
+  const body = `${output}${isClean ? "No changes." : ""}`.trimEnd() || "No commit matches.";
+  const note = isStatus && !isClean ? await filterNote(git) : undefined;
+  return present({ headers: { Note: note }, body, label: "git", extension: "txt" });
+}
+
+async function filterNote(git: Git): Promise<string | undefined> {
+  const filters = [...(await git.unfilteredFiles()).keys()];
+  if (filters.length === 0) return undefined;
+  return `The filter ${filters.join(", ")} was not run, so a file that uses it may be listed though unchanged. git status in bash runs it.`;
 }
 
 /** Splits a typed line at spaces, keeping quoted parts together. */

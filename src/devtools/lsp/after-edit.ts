@@ -1,8 +1,8 @@
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Diagnostic } from "vscode-languageserver-protocol/node";
-import { callerOf } from "../../kit/caller.ts";
+import { fileOf, writesIn } from "../../kit/effects.ts";
 import type { Kit } from "../../kit/kit.ts";
-import { isWithin, resolveUserPath } from "../../kit/paths.ts";
+import type { Call } from "../../kit/owners/calls.ts";
+import { isWithin } from "../../kit/paths.ts";
 import { errorMessage, plural } from "../../kit/text.ts";
 import { diagnosticLine, messageOf, severityOf } from "./format.ts";
 import { handles } from "./placement.ts";
@@ -10,23 +10,16 @@ import { type LspSettings, Pool } from "./pool.ts";
 import type { Server } from "./server.ts";
 import { readSource } from "./sources.ts";
 
-interface FileCall {
-  toolName: string;
-  input: Record<string, unknown>;
-}
-
 const MAX_SHOWN = 10;
 
 /** A pool whose running servers also look at each edit. It never starts one for that. */
-export function poolThatChecksEdits(pi: ExtensionAPI, kit: Kit, settings: LspSettings): Pool {
+export function poolThatChecksEdits(kit: Kit, settings: LspSettings): Pool {
   const pool = new Pool(kit, settings);
-  const textsBefore = new Map<string, string>();
-  const warmFor = (
-    { toolName, input }: FileCall,
-    ctx: ExtensionContext,
-  ): { file: string; server: Server } | undefined => {
-    if ((toolName !== "edit" && toolName !== "write") || settings.afterEditMs === 0) return undefined;
-    const file = resolveUserPath(String(input.path), callerOf(ctx).cwd);
+  const textsBefore = new WeakMap<Call, string>();
+  const warmFor = ({ origin, effects, caller }: Call): { file: string; server: Server } | undefined => {
+    const [written] = writesIn(effects);
+    if (!written || origin !== "tool" || settings.afterEditMs === 0) return undefined;
+    const file = fileOf(written, caller.cwd);
     const [server] = pool
       .running()
       .filter(({ placement: { route, root } }) => !route.needsMarker && handles(route, file) && isWithin(root, file))
@@ -34,31 +27,19 @@ export function poolThatChecksEdits(pi: ExtensionAPI, kit: Kit, settings: LspSet
     return server && { file, server };
   };
 
-  pi.on("tool_call", async (event, ctx) => {
-    const warm = warmFor(event, ctx);
-    if (warm)
-      textsBefore.set(
-        event.toolCallId,
-        await readSource(warm.file).then(
-          ({ text }) => text,
-          () => "",
-        ),
-      );
-  });
-  pi.on("turn_end", () => textsBefore.clear());
-  pi.on("tool_result", async (event, ctx) => {
-    const warm = event.isError ? undefined : warmFor(event, ctx);
+  kit.onCall("allowed", async (call) => {
+    const warm = warmFor(call);
     if (!warm) return undefined;
-    const text = await describeErrors(
-      warm.server,
-      warm.file,
-      textsBefore.get(event.toolCallId),
-      settings,
-      callerOf(ctx).cwd,
-    );
-    return text
-      ? { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent }
-      : undefined;
+    // A new file had no errors.
+    const { text } = await readSource(warm.file).catch(() => ({ text: "" }));
+    textsBefore.set(call, text);
+    return undefined;
+  });
+  kit.onResult("allowed", async (call, { content, structuredContent, isError }) => {
+    const warm = isError ? undefined : warmFor(call);
+    if (!warm) return undefined;
+    const text = await describeErrors(warm.server, warm.file, textsBefore.get(call), settings, call.caller.cwd);
+    return text ? { content: [...content, { type: "text", text }], structuredContent } : undefined;
   });
   return pool;
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Diagnostic } from "vscode-languageserver-protocol/node";
 import { present, type TextResult } from "../../kit/output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { isSecretPath } from "../../kit/secrets.ts";
 import { errorMessage, plural } from "../../kit/text.ts";
 import type { LspConfig } from "./config.ts";
@@ -27,7 +27,7 @@ const BATCH = 25;
 export async function diagnose(call: DiagnosticsCall, use: Use): Promise<TextResult & { isError: boolean }> {
   const { cwd } = use;
   const config = await use.pool.config(use.request.signal);
-  const wish = { cwd, server: call.server, root: call.root && resolveUserPath(call.root, cwd) };
+  const wish = { cwd, server: call.server, root: call.root && resolvePath(call.root, cwd) };
   const found = await listFiles(call, config, cwd);
   const outcomes: Outcome[] = [];
   const work: { file: string; placement: Placement }[] = [];
@@ -71,7 +71,7 @@ async function listFiles(
     !isSecretPath(file) &&
     routes.some((route) => handles(route, file) && (!route.needsMarker || isLinted(route, file)));
   const files = new Set<string>();
-  for (const path of paths.map((written) => resolveUserPath(under(root, written), cwd))) {
+  for (const path of paths.map((written) => resolvePath(under(root, written), cwd))) {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new Error(`There is no file or folder ${path}. Check the path.`);
     for (const file of stats.isDirectory() ? (await scanSources(path, wants, skip)).stamps.keys() : [path])

@@ -4,7 +4,6 @@ import { generateUnifiedPatch, withFileMutationQueue } from "@earendil-works/pi-
 import { TextDocumentEdit, TextEdit, type WorkspaceEdit } from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Effect } from "../../kit/effects.ts";
-import { requireAllowed } from "../../kit/guarded.ts";
 import { present, type TextResult } from "../../kit/output.ts";
 import { errorMessage, plural } from "../../kit/text.ts";
 import { pathOf } from "./documents.ts";
@@ -58,7 +57,7 @@ export async function deliver(
   const effects = changes.map(
     ({ path }, at): Effect => (write ? { kind: "write", path, diff: diffs[at] } : { kind: "read", path }),
   );
-  await requireAllowed(use.pool.kit.ports, effects, use.request);
+  await use.pool.kit.calls.require(effects, use.request);
   if (write) await apply(changes);
   const files = plural(changes.length, "file");
   const Result = write ? `changed ${files}` : `would change ${files}; call again with write: true`;

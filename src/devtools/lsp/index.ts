@@ -1,7 +1,7 @@
 import { Type } from "typebox";
-import { defineFeature } from "../../kit/feature.ts";
+import { defineFeature, lowers } from "../../kit/feature.ts";
+import { lazy } from "../../kit/lazy.ts";
 import { diagnosticsParameters, fixParameters, navigateParameters, under } from "./parameters.ts";
-import type { Pool } from "./pool.ts";
 
 export const lsp = defineFeature({
   id: "lsp",
@@ -15,13 +15,11 @@ export const lsp = defineFeature({
       description: "How long an edit waits for a running server to find new errors; 0 for no check.",
     }),
   }),
-  safeInProject: () => true,
-  setup(pi, kit, settings) {
-    let loading: Promise<Pool> | undefined;
-    const loadPool = (): Promise<Pool> => {
-      loading ??= import("./after-edit.ts").then(({ poolThatChecksEdits }) => poolThatChecksEdits(pi, kit, settings));
-      return loading;
-    };
+  safeInProject: { idleMinutes: lowers, afterEditMs: lowers },
+  setup(_pi, kit, settings) {
+    const loadPool = lazy(() =>
+      import("./after-edit.ts").then(({ poolThatChecksEdits }) => poolThatChecksEdits(kit, settings)),
+    );
 
     // Starting a server, and what a fix or rename writes, are judged once they are known.
     kit.addTool({

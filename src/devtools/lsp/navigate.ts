@@ -9,6 +9,7 @@ import {
   SymbolKind,
   type WorkspaceEdit,
 } from "vscode-languageserver-protocol/node";
+import { ArgumentError } from "../../kit/argument-error.ts";
 import { present, type TextResult } from "../../kit/output.ts";
 import { isWithin } from "../../kit/paths.ts";
 import { isSecretPath } from "../../kit/secrets.ts";
@@ -33,7 +34,7 @@ const KIND_NAMES = new Map(Object.entries(SymbolKind).map(([name, kind]) => [kin
 
 export async function navigate(call: NavigateCall, use: Use): Promise<TextResult> {
   const { action, symbol, newName } = call;
-  if (action === "rename" && !newName) throw new Error('rename needs "newName".');
+  if (action === "rename" && !newName) throw new ArgumentError('rename needs "newName".');
   const { placements, ask } = await targetOf(call, use);
   const headers = { Server: placements[0].route.name };
   const answer = await ask(placements[0], async (server, document, signal) => {
@@ -73,7 +74,8 @@ function positionOf(
   const lines = text.split(/\r\n|\r|\n/);
   if (line && line > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
   if (line && column) return { line: line - 1, character: column - 1 };
-  if (!symbol) throw new Error('Give "symbol", with "line" if it occurs more than once; or "line" and "column".');
+  if (!symbol)
+    throw new ArgumentError('Give "symbol", with "line" if it occurs more than once; or "line" and "column".');
   const word = new RegExp(`(?<![\\p{L}\\d_$])${symbol.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\d_$])`, "u");
   const isComment = (content: string): boolean => /^\s*(\/\/|\/?\*|# )/.test(content);
   const index = line ? line - 1 : lines.findIndex((content) => word.test(content) && !isComment(content));

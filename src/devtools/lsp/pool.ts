@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { CallRequest } from "../../kit/caller.ts";
 import { callerOf } from "../../kit/caller.ts";
 import { accept, isAccepted } from "../../kit/consent.ts";
-import { requireAllowed, shellLaunch } from "../../kit/guarded.ts";
 import type { Kit } from "../../kit/kit.ts";
-import type { GuardRequest } from "../../kit/ports/guard.ts";
 import { shellQuote } from "../../kit/processes.ts";
+import { shellLaunch } from "../../kit/shell-launch.ts";
 import { type LspConfig, readConfig } from "./config.ts";
 import { missingServer, type Placement } from "./placement.ts";
 import { OutdatedServer, Server } from "./server.ts";
@@ -17,7 +17,7 @@ export interface LspSettings {
 /** One tool call's use of the servers. */
 export interface Use {
   pool: Pool;
-  request: GuardRequest;
+  request: CallRequest;
   cwd: string;
 }
 
@@ -66,7 +66,7 @@ export class Pool {
   }
 
   /** Runs a job on the server for this place, starting one if none is running or the warm one fails. */
-  async run<Result>(placement: Placement, request: GuardRequest, timeoutMs: number, job: Job<Result>): Promise<Result> {
+  async run<Result>(placement: Placement, request: CallRequest, timeoutMs: number, job: Job<Result>): Promise<Result> {
     const key = JSON.stringify([placement.route, placement.root, placement.argv, placement.python]);
     const found = this.#running.get(key)?.server;
     if (found && !this.#suits(found, request)) found.connection.stop();
@@ -95,12 +95,12 @@ export class Pool {
   }
 
   /** A server keeps the sandbox that it started in, or the lack of one. */
-  #suits(server: Server, { caller }: GuardRequest): boolean {
+  #suits(server: Server, { caller }: CallRequest): boolean {
     const { mode, readOnly } = this.#startedUnder.get(server) ?? {};
     return mode === this.kit.ports.guard?.mode() && (!readOnly || caller.child?.readOnly === true);
   }
 
-  async #start(key: string, placement: Placement, request: GuardRequest): Promise<Server> {
+  async #start(key: string, placement: Placement, request: CallRequest): Promise<Server> {
     const { argv, root, route } = placement;
     if (!argv) throw new Error(missingServer(placement));
     const variables = Object.entries(route.env ?? {}).map(
@@ -110,7 +110,7 @@ export class Pool {
     // A reviewer needs its server too. The mode decides on the start, and a sandbox still holds it to reading.
     const { cwd, child } = request.caller;
     const caller = { cwd, child: child && { ...child, readOnly: false } };
-    await requireAllowed(this.kit.ports, [{ kind: "run", command, cwd: root }], { ...request, caller });
+    await this.kit.calls.require([{ kind: "run", command, cwd: root }], { ...request, caller });
     const launch = await shellLaunch(this.kit.ports, command, request);
     this.kit.lifetime.signal.throwIfAborted();
     const startedMeanwhile = this.#running.get(key)?.server;

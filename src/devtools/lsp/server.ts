@@ -1,5 +1,6 @@
 import type { Diagnostic, FullDocumentDiagnosticReport, Position } from "vscode-languageserver-protocol/node";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
+import { Queue } from "../../kit/queue.ts";
 import { abortable, Connection } from "./connection.ts";
 import { Documents, type OpenDocument, TSSERVER_REQUEST } from "./documents.ts";
 import type { Placement } from "./placement.ts";
@@ -20,25 +21,24 @@ export class Server {
   readonly placement: Placement;
   readonly connection: Connection;
   readonly documents: Documents;
-  #queue: Promise<unknown>;
+  readonly #queue = new Queue();
 
   constructor(placement: Placement, launch: ShellLaunch) {
     this.placement = placement;
     this.connection = new Connection(placement, launch);
     this.documents = new Documents(this.connection, placement);
-    this.#queue = this.connection.ready.catch(() => {});
+    this.#queue.run(() => this.connection.ready).catch(() => {});
   }
 
   /** Runs `job` once the server knows what is on disk. */
   async run<Result>(job: (signal: AbortSignal) => Promise<Result>, outer: AbortSignal): Promise<Result> {
     const { ended } = this.connection;
     const signal = AbortSignal.any([outer, ended]);
-    const turn = this.#queue.then(async () => {
+    const turn = this.#queue.run(async () => {
       signal.throwIfAborted();
       if (await this.documents.refresh(signal)) return job(signal);
       throw new OutdatedServer("the project changed too much for the running server");
     });
-    this.#queue = turn.catch(() => {});
     return abortable(turn, signal);
   }
 

@@ -1,4 +1,4 @@
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import type { OpenDocument } from "./documents.ts";
 import { under } from "./parameters.ts";
 import { type Placement, placeFile } from "./placement.ts";
@@ -18,13 +18,13 @@ export interface Target {
 /** The one file that a call is about. */
 export async function targetOf(call: { path: string; root?: string; server?: string }, use: Use): Promise<Target> {
   const { pool, request, cwd } = use;
-  const file = resolveUserPath(under(call.root, call.path), cwd);
+  const file = resolvePath(under(call.root, call.path), cwd);
   const { text } = await readSource(file);
   const { routes, timeoutMs } = await pool.config(request.signal);
   const [first, ...rest] = placeFile(file, routes, {
     cwd,
     server: call.server,
-    root: call.root && resolveUserPath(call.root, cwd),
+    root: call.root && resolvePath(call.root, cwd),
   }).toSorted((a, b) => Number(a.route.needsMarker ?? false) - Number(b.route.needsMarker ?? false));
   if (!first) throw new Error(`No language server is set up for ${call.path}. Add one in pi-lsp.json.`);
   return {

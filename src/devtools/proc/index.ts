@@ -1,4 +1,4 @@
-import { defineFeature } from "../../kit/feature.ts";
+import { defineFeature, lowers } from "../../kit/feature.ts";
 import type { ProcessesPort } from "../../kit/ports/processes.ts";
 import { isRecord } from "../../kit/text.ts";
 import { declaredParameters, procEffects } from "./parameters.ts";
@@ -12,7 +12,13 @@ export const proc = defineFeature({
   summary: "Background processes with logs: proc and /proc",
   defaults,
   schema,
-  safeInProject: () => true,
+  safeInProject: {
+    maxProcesses: lowers,
+    logLines: lowers,
+    logBytes: lowers,
+    exitedCap: lowers,
+    exitedRetentionMs: true,
+  },
   setup(pi, kit) {
     kit.addTool({
       name: "proc",

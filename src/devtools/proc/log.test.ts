@@ -5,10 +5,10 @@ import { lineFilter } from "./pattern.ts";
 
 const texts = (lines) => lines.map(({ text }) => text);
 
-test("however output is cut into chunks, the log holds its latest lines in order", () => {
+test("however output is cut into chunks, the log holds its latest lines in order", async () => {
   const line = fc.string({ unit: fc.constantFrom("a", " ", "é", "한", "😀"), maxLength: 20 });
   const cases = [fc.array(line, { minLength: 1, maxLength: 60 }), fc.integer({ min: 1, max: 50 })] as const;
-  fc.assert(
+  await fc.assert(
     fc.property(...cases, (lines, size) => {
       const log = new Log({ logLines: 25, logBytes: 1_000_000 });
       const bytes = Buffer.from(`${lines.join("\n")}\n`);

@@ -1,11 +1,11 @@
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { shellLaunch } from "../../kit/guarded.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { type Output, present, type TextResult, textResult } from "../../kit/output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
 import type { ShellRequest } from "../../kit/ports/guard.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
+import { shellLaunch } from "../../kit/shell-launch.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { findProcess, forget, startProcess, visibleTo } from "./manager.ts";
 import { commandLine, fullParameters, type ProcCall } from "./parameters.ts";
@@ -65,7 +65,7 @@ export async function runProc(
 
 async function start(kit: Kit, call: ProcCall, request: ShellRequest): Promise<ManagedProcess> {
   if (!call.command?.trim()) throw new Error('run needs a "command".');
-  const cwd = resolveUserPath(call.cwd ?? ".", request.caller.cwd);
+  const cwd = resolvePath(call.cwd ?? ".", request.caller.cwd);
   const launch = await shellLaunch(kit.ports, commandLine(call), request);
   const [owner, mode] = [request.caller.child?.name, kit.ports.guard?.mode()];
   return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode });

@@ -1,15 +1,16 @@
 import { statSync } from "node:fs";
+import { ArgumentError } from "../../kit/argument-error.ts";
 import { JobFailure, runIsolated } from "../../kit/isolate.ts";
 import { present, type TextResult } from "../../kit/output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import type { SqliteCall } from "./index.ts";
 import type { SqliteJob } from "./sqlite.worker.ts";
 import { isReadOnly } from "./statements.ts";
 
 export async function query(call: SqliteCall, cwd: string, signal?: AbortSignal): Promise<TextResult> {
   const { database, memory = false, sql, params = [], create, limit = 200, timeoutSec = 15 } = call;
-  if (Boolean(database) === memory) throw new Error('Give either "database", a file, or memory: true.');
-  const path = database ? resolveUserPath(database, cwd) : ":memory:";
+  if (Boolean(database) === memory) throw new ArgumentError('Give either "database", a file, or memory: true.');
+  const path = database ? resolvePath(database, cwd) : ":memory:";
   const stats = database ? statSync(path, { throwIfNoEntry: false }) : undefined;
   if (database && !stats && !create) throw new Error(`There is no file ${path}. Check the path, or pass create: true.`);
   if (stats && !stats.isFile()) throw new Error(`${path} is not a file. Name the database file itself.`);

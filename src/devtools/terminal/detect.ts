@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import { type Command, parse } from "unbash";
-import { isRecord } from "../../kit/text.ts";
+import { parseCommandText } from "../../kit/process/shell/text.ts";
 
 const names = (list: string): string[] => list.split(" ");
 
@@ -13,20 +12,19 @@ const REPLS = names("python python3 ipython node deno irb pry lua ghci iex R jul
 /** Their operand is a database, not a script. */
 const DATABASE_SHELLS = names("psql mysql mariadb sqlite3");
 const LOGIN = /^((npm|pnpm|yarn|docker|podman|cargo) login|(gh|glab|gcloud) auth login|aws configure$)/;
-const WRAPPERS = names("env time nice command exec");
 
 /** Whether a typed command line would hang or fail without the keyboard. */
 export function needsTerminal(line: string, extraPrograms: readonly string[] = []): boolean {
-  return commandsIn(parse(line), false).some(({ words, hasInput }) => {
-    const start = words.findIndex((word) => !WRAPPERS.includes(word) && !/^\w+=/.test(word));
-    const [path = "", ...args] = words.slice(start);
+  const steps = parseCommandText(line)?.steps ?? [];
+  return steps.some(({ words, isFed }) => {
+    const [path = "", ...args] = words.map(({ text }) => text);
     const program = basename(path);
     if (extraPrograms.includes(program)) return true;
     if (args.includes("--version") || args.includes("--help")) return false;
     if (ALWAYS.includes(program)) return true;
     if (program === "git") return gitNeedsTerminal(args);
     if (["docker", "podman", "kubectl"].includes(program)) return args.some((arg) => /^-(it|ti)$/.test(arg));
-    if (hasInput) return false;
+    if (isFed) return false;
     if (program === "read" || LOGIN.test([program, ...args].join(" "))) return true;
     if (program === "sqlite3") return args.filter((arg) => !arg.startsWith("-")).length <= 1;
     if (DATABASE_SHELLS.includes(program))
@@ -42,21 +40,4 @@ function gitNeedsTerminal(args: string[]): boolean {
   if (verb === "rebase") return has(/^(-i|--interactive|--continue|--edit-todo)$/);
   if (verb === "commit" && !has(/^(-[a-z]*[mFC]|--(message|file|no-edit|fixup|dry-run))/)) return true;
   return /^(add|commit|checkout|restore|reset|stash|clean)$/.test(verb) && has(/^(-p|--patch|-i|--interactive)$/);
-}
-
-/** Each simple command in the syntax tree, and whether a pipe or redirection feeds it. */
-function commandsIn(node: unknown, hasInput: boolean): { words: string[]; hasInput: boolean }[] {
-  if (Array.isArray(node)) return node.flatMap((child) => commandsIn(child, hasInput));
-  if (!isRecord(node)) return [];
-  const redirects = Array.isArray(node.redirects) ? node.redirects : [];
-  const isFed = hasInput || redirects.some(({ operator }) => operator.startsWith("<"));
-  if (node.type === "Pipeline" && Array.isArray(node.commands))
-    return node.commands.flatMap((child, at) => commandsIn(child, isFed || at > 0));
-  if (!isCommand(node)) return commandsIn(Object.values(node), isFed);
-  const words = [node.name ?? [], node.args].flat().map((word) => (word.type === "Word" ? word.value : word.text));
-  return [{ words, hasInput: isFed }];
-}
-
-function isCommand(node: object): node is Command {
-  return "type" in node && node.type === "Command";
 }

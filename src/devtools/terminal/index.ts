@@ -8,7 +8,7 @@ export const interactiveShell = defineFeature({
   schema: () => ({
     programs: Type.Array(Type.String(), { description: "More programs that always get the real terminal." }),
   }),
-  safeInProject: () => true,
+  safeInProject: { programs: true },
   setup(pi, _kit, settings) {
     pi.on("user_bash", async (event, ctx) =>
       (await import("./hand-over.ts")).runIfInteractive(event, settings.programs, ctx),

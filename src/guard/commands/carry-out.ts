@@ -1,9 +1,13 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Host } from "../gate.ts";
 import type { Plan } from "../plan.ts";
+import type { GuardSession } from "../proposal.ts";
 import { STATE_ENTRY } from "../state.ts";
 
-export async function offerPlan({ pi, kit, state }: Host, plan: Plan, ctx: ExtensionCommandContext): Promise<void> {
+export async function offerPlan(
+  { pi, kit, state }: GuardSession,
+  plan: Plan,
+  ctx: ExtensionCommandContext,
+): Promise<void> {
   if (!ctx.isIdle()) return;
   const answer = await kit.approvals.ask({
     asker: "Plan",
@@ -20,7 +24,7 @@ export async function offerPlan({ pi, kit, state }: Host, plan: Plan, ctx: Exten
   const { chosen } = state;
   await ctx.newSession({
     parentSession: ctx.sessionManager.getSessionFile(),
-    setup: async (session) => void session.appendCustomEntry(STATE_ENTRY, chosen),
+    setup: async (session) => void session.appendCustomEntry(STATE_ENTRY.type, chosen),
     withSession: (fresh) => fresh.sendUserMessage(`${order}\n\n${plan.reply}`.trim()),
   });
 }

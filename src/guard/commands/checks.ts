@@ -3,6 +3,7 @@ import { oneLine } from "../../kit/text.ts";
 import { bashOwner } from "../bash-owner.ts";
 import type { Gate } from "../gate.ts";
 import { findMode } from "../modes.ts";
+import { warningsAbout } from "../policy/rule-warnings.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 
 export function checkPolicy(gate: Gate): Finding {
@@ -13,6 +14,10 @@ export function checkPolicy(gate: Gate): Finding {
   if (unknown) {
     const remedy = "Correct guard.mode or guard.cycle; /perm lists the modes.";
     return { status: "ERROR", evidence: `"${oneLine(unknown)}" is not a mode`, remedy };
+  }
+  const warnings = warningsAbout(settings, kit.settings.cwd);
+  if (warnings.length > 0) {
+    return { status: "WARN", evidence: warnings.join(" "), remedy: "Correct the rule in rig.json, then /reload." };
   }
   return { status: "PASS", evidence: `${state.mode.name} mode, network ${state.network}` };
 }

@@ -1,8 +1,9 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { splitWord } from "../../kit/commands.ts";
 import { say } from "../../kit/say.ts";
-import type { Gate, Host } from "../gate.ts";
+import type { Gate } from "../gate.ts";
 import { NETWORK_SETTINGS, type NetworkSetting, requireNetwork } from "../modes.ts";
+import type { GuardSession } from "../proposal.ts";
 
 const SUMMARIES: Record<NetworkSetting, string> = {
   auto: "follows the mode",
@@ -32,7 +33,7 @@ export async function net(gate: Gate, args: string, ctx: ExtensionCommandContext
   say(ctx, status(host));
 }
 
-function status({ state: { mode, network, networkSetting } }: Host): string {
+function status({ state: { mode, network, networkSetting } }: GuardSession): string {
   const source = networkSetting === "auto" ? ` (auto, from ${mode.name} mode)` : "";
   const isOverridden = networkSetting !== "auto" && networkSetting !== network;
   const later = isOverridden ? ` ${networkSetting} applies once you leave ${mode.name} mode.` : "";

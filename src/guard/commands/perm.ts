@@ -2,10 +2,11 @@ import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { splitWord } from "../../kit/commands.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
-import type { Gate, Host } from "../gate.ts";
+import type { Gate } from "../gate.ts";
 import { changeProjectGrants, projectGrants } from "../grants.ts";
 import { modeNames, requireMode } from "../modes.ts";
 import type { PlanWatch } from "../plan.ts";
+import type { GuardSession } from "../proposal.ts";
 import { offerPlan } from "./carry-out.ts";
 
 export async function perm(gate: Gate, plans: PlanWatch, args: string, ctx: ExtensionCommandContext): Promise<void> {
@@ -24,7 +25,7 @@ export async function perm(gate: Gate, plans: PlanWatch, args: string, ctx: Exte
   if (plan) await offerPlan(host, plan, ctx);
 }
 
-function modeFor({ state, settings }: Host, word: string, rest: string): string {
+function modeFor({ state, settings }: GuardSession, word: string, rest: string): string {
   const { name, outside } = state.mode;
   const bare = name.replace(/\+$/, "");
   if (word === "cycle") {
@@ -41,7 +42,7 @@ function modeFor({ state, settings }: Host, word: string, rest: string): string 
   return isOn ? `${bare}+` : bare;
 }
 
-async function pickMode({ state, settings }: Host, ctx: ExtensionCommandContext): Promise<string | undefined> {
+async function pickMode({ state, settings }: GuardSession, ctx: ExtensionCommandContext): Promise<string | undefined> {
   const rows = modeNames(settings.modes).map(
     (name) => `${name.padEnd(9)} ${requireMode(name, settings.modes).summary}`,
   );
@@ -50,14 +51,22 @@ async function pickMode({ state, settings }: Host, ctx: ExtensionCommandContext)
   return ctx.hasUI ? (await ctx.ui.select(title, rows))?.split(" ")[0] : undefined;
 }
 
-async function saveDefault({ kit, settings, state }: Host, typed: string, ctx: ExtensionCommandContext): Promise<void> {
+async function saveDefault(
+  { kit, settings, state }: GuardSession,
+  typed: string,
+  ctx: ExtensionCommandContext,
+): Promise<void> {
   const name = typed.toLowerCase() === "reset" ? undefined : requireMode(typed, settings.modes).name;
   state.setMode(state.mode.name);
   await kit.settings.save(["guard", "mode"], name);
   say(ctx, `New sessions start in ${settings.mode}.`);
 }
 
-async function rules({ kit, settings, state }: Host, args: string, ctx: ExtensionCommandContext): Promise<void> {
+async function rules(
+  { kit, settings, state }: GuardSession,
+  args: string,
+  ctx: ExtensionCommandContext,
+): Promise<void> {
   const project = kit.settings.cwd;
   const granted = [
     ...state.chosen.grants.map((rule) => ({ rule, scope: "session" })),

@@ -1,8 +1,10 @@
 // Answers another extension's `hub:ask`. Asking the user about a `confirm` is left to that extension.
 import type { Effect } from "../../kit/effects.ts";
+import { atOnce } from "../../kit/slices.ts";
 import { isRecord } from "../../kit/text.ts";
-import { effectsOf } from "../calls.ts";
-import type { Gate, Host } from "../gate.ts";
+import { effectsOf } from "../../kit/tool-effects.ts";
+import type { Gate } from "../gate.ts";
+import type { GuardSession } from "../proposal.ts";
 import type { Ask, Capability, Replies, Result } from "./bus.ts";
 import { decideWith } from "./opinions.ts";
 
@@ -33,11 +35,12 @@ function resultFor(gate: Gate, { what, data }: Capability, replies: Replies): Re
   if (!effects) return block(`the data of ${what} is incomplete`);
   const request = { tool: String(fields.toolName ?? what), caller: { cwd: kit.settings.cwd } };
   // The asker runs the command itself, outside the sandbox.
-  const { action, reason } = decideWith({ results, silent: [] }, effects, gate.situation(request, { sandbox: false }));
+  const situation = gate.situation(request, { sandbox: false });
+  const { action, reason } = atOnce(decideWith({ results, silent: [] }, effects, situation));
   return { what, action: ACTIONS[action], reason, summary: results.find(({ summary }) => summary)?.summary };
 }
 
-function effectsIn(what: string, data: Record<string, unknown>, { kit, pi }: Host): Effect[] | undefined {
+function effectsIn(what: string, data: Record<string, unknown>, { kit, pi }: GuardSession): Effect[] | undefined {
   const { command, cwd, op, path, url, method = "GET", agents, toolName, input } = data;
   if (what === "perm:shell" && typeof command === "string") {
     return [{ kind: "run", command, cwd: typeof cwd === "string" ? cwd : undefined }];
@@ -52,7 +55,7 @@ function effectsIn(what: string, data: Record<string, unknown>, { kit, pi }: Hos
   if (what === "perm:agent" && Array.isArray(agents)) return agents.map((role) => ({ kind: "agent", role: `${role}` }));
   if (what !== "perm:tool" || typeof toolName !== "string" || !isRecord(input)) return undefined;
   try {
-    return effectsOf(toolName, input, kit.tools, pi);
+    return effectsOf(toolName, input, kit.settings.cwd, kit.tools, pi);
   } catch {
     // Nothing has checked this input against the tool's schema.
     return undefined;

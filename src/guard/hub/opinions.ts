@@ -1,17 +1,18 @@
 // What providers say about a tool call, and how it joins the guard's own decision.
 import { randomUUID } from "node:crypto";
+import type { CallRequest } from "../../kit/caller.ts";
 import type { Effect } from "../../kit/effects.ts";
-import type { GuardRequest } from "../../kit/ports/guard.ts";
-import type { Host } from "../gate.ts";
-import { conclude, decide } from "../policy/decide.ts";
+import type { Work } from "../../kit/slices.ts";
+import { conclude, deliberate } from "../policy/decide.ts";
 import { ask, type Decision, deny, type Situation } from "../policy/types.ts";
+import type { GuardSession } from "../proposal.ts";
 import type { Capability, Replies } from "./bus.ts";
 
 const REPLY_MS = 2000;
 
 export const NO_REPLIES: Replies = { results: [], silent: [] };
 
-export function consult(host: Host, effects: Effect[], request: GuardRequest, input?: object): Promise<Replies> {
+export function consult(host: GuardSession, effects: Effect[], request: CallRequest, input?: object): Promise<Replies> {
   const { mode } = host.state;
   const data = {
     toolCallId: request.callId,
@@ -33,7 +34,7 @@ export function consult(host: Host, effects: Effect[], request: GuardRequest, in
   return host.providers.request(question, REPLY_MS, host.kit.lifetime.signal);
 }
 
-function capabilities(effect: Effect, { tool, caller }: GuardRequest): Capability[] {
+function capabilities(effect: Effect, { tool, caller }: CallRequest): Capability[] {
   switch (effect.kind) {
     case "run":
       return [{ what: "perm:shell", data: { command: effect.command, cwd: effect.cwd ?? caller.cwd } }];
@@ -52,16 +53,17 @@ function capabilities(effect: Effect, { tool, caller }: GuardRequest): Capabilit
 }
 
 /** A provider can tighten anything. Its `allow` only vouches that a tool which the guard does not know is harmless. */
-export function decideWith({ results, silent }: Replies, effects: Effect[], situation: Situation): Decision {
+export function* decideWith({ results, silent }: Replies, effects: Effect[], situation: Situation): Work<Decision> {
   const isVouched = results.some(({ what, action }) => what === "perm:tool" && action === "allow");
   const harmless = (effect: Effect): Effect =>
     isVouched && effect.kind === "unknown" ? { ...effect, readOnly: true, openWorld: false } : effect;
-  const own = decide(effects.map(harmless), situation);
+  const own = yield* deliberate(effects.map(harmless), situation);
   const theirs = [
-    ...silent.map((id) => ask(`the extension ${id} decides on this too, and did not answer`)),
+    ...silent.map((id) => ask("extension", `the extension ${id} decides on this too, and did not answer`)),
     ...results.flatMap(({ from, action, reason = "no reason given" }) => {
       if (action === "allow") return [];
-      return action === "confirm" ? ask(`${from} asks first: ${reason}`) : deny(`${from} blocks it: ${reason}`);
+      if (action === "confirm") return ask("extension", `${from} asks first: ${reason}`);
+      return deny("extension", `${from} blocks it: ${reason}`);
     }),
   ];
   return conclude([...own.objections, ...theirs], own.sandboxed);

@@ -1,17 +1,20 @@
-import { basename } from "node:path";
-import { isWithin } from "../../kit/paths.ts";
+import { basename } from "node:path/posix";
+import { escapeWildcards } from "../../kit/glob.ts";
+import { parseCommand } from "../../kit/process/shell/analyse.ts";
+import { behaviourOf, NETWORK_PROGRAMS } from "../../kit/process/shell/programs.ts";
+import { type Access, literal, type ParsedCommand, type Risk, type Step } from "../../kit/process/shell/types.ts";
+import type { Work } from "../../kit/slices.ts";
 import { clip, oneLine } from "../../kit/text.ts";
 import { usesSandbox } from "../modes.ts";
-import { analyse, TooComplex } from "../shell/analyse.ts";
-import { behaviourOf, NETWORK_PROGRAMS } from "../shell/programs.ts";
-import { type Access, type Analysis, literal, type Risk, type Step } from "../shell/types.ts";
+import { holds } from "./machine.ts";
+import { isNearMiss } from "./near-miss.ts";
 import { byPolicy } from "./network.ts";
-import { isCredential, judgePath, rootOf } from "./paths.ts";
-import { escapePattern } from "./rules.ts";
+import { isCredential, judgePath, type PathUse, rootOf } from "./paths.ts";
 import { exactCommandRule, suggestCommandRule } from "./suggest.ts";
+import { judgeSweep } from "./sweep.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
-const MAX_LENGTH = 1_000_000;
+const QUOTED_LENGTH = 80;
 
 const RISKS: Record<Risk, string> = {
   destroys: "can destroy uncommitted work",
@@ -19,37 +22,43 @@ const RISKS: Record<Risk, string> = {
   elevates: "runs as another user",
 };
 
+const PATH_USES: Record<Access["use"], PathUse> = {
+  list: "list",
+  read: "read",
+  mention: "read",
+  write: "write",
+  remove: "write",
+  redirect: "write",
+};
+
 export interface CommandJudgement {
   objections: Objection[];
   sandboxed: boolean;
 }
 
-export function judgeCommand(command: string, cwd: string, situation: Situation): CommandJudgement {
+export function* judgeCommand(command: string, cwd: string, situation: Situation): Work<CommandJudgement> {
   const { mode, places, files, env, caller } = situation;
-  let analysis: Analysis;
-  try {
-    if (command.length > MAX_LENGTH) throw new TooComplex();
-    analysis = analyse(command, { cwd, home: places.home, files, env });
-  } catch (error) {
-    if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
+  const parsed = parseCommand(command, { cwd, home: places.home, files, env });
+  if (!parsed) {
     const reason = "the command is too long or too deeply nested to judge. Split it, or put it in a script file";
-    return { objections: [deny(reason)], sandboxed: false };
+    return { objections: [deny("limit", reason)], sandboxed: false };
   }
-  const judge = (sandboxed: boolean): Objection[] => [
-    ...judgePath(cwd, "list", sandboxed ? "sandbox" : "shell", situation),
-    ...new Line(command.trim(), sandboxed, situation).judge(analysis),
-  ];
-  if (!situation.sandbox || !usesSandbox(mode)) return { objections: judge(false), sandboxed: false };
+  const judge = (sandboxed: boolean): Work<Objection[]> => new Line(command, sandboxed, situation).judge(parsed, cwd);
+  if (!situation.sandbox || !usesSandbox(mode)) return { objections: yield* judge(false), sandboxed: false };
 
-  const inside = judge(true);
+  const inside = yield* judge(true);
   // Publishing needs credentials, so it leaves the sandbox even where a rule spares the question.
-  const leaves = inside.some(({ leavesSandbox }) => leavesSandbox) || analysis.steps.some(needsCredentials);
+  const leaves = inside.some(({ leavesSandbox }) => leavesSandbox) || parsed.steps.some(needsCredentials);
   if (!leaves || inside.some(({ action }) => action === "deny")) return { objections: inside, sandboxed: true };
+
   // Outside the sandbox, the rest of the line is judged as it would be without one.
-  const isCause = ({ reason }: Objection): number => Number(inside.some((cause) => cause.reason === reason));
-  // Only the first few reasons are shown.
-  const objections = judge(false).toSorted((one, other) => isCause(other) - isCause(one));
-  if (caller.child && objections.length === 0) objections.push(ask("this command needs to run without the sandbox"));
+  const outside = yield* judge(false);
+  // Only the first few reasons are shown, so those that make it leave come first.
+  const causes = new Set(inside.map(({ code }) => code));
+  const objections = outside.toSorted((one, other) => Number(causes.has(other.code)) - Number(causes.has(one.code)));
+  if (caller.child && objections.length === 0) {
+    objections.push(ask("role", "this command needs to run without the sandbox"));
+  }
   return { objections, sandboxed: false };
 }
 
@@ -58,114 +67,160 @@ function needsCredentials({ risk }: Step): boolean {
 }
 
 function quote(text: string): string {
-  return `\`${clip(oneLine(text), 80)}\``;
+  return `\`${clip(oneLine(text.slice(0, QUOTED_LENGTH * 10)), QUOTED_LENGTH)}\``;
 }
 
+/** One command line, judged for a run with or without the sandbox. */
 class Line {
   readonly #text: string;
   readonly #sandboxed: boolean;
   readonly #situation: Situation;
+  readonly #exactRule: string;
+  /** An allow rule spells out the whole line. */
+  readonly #isNamed: boolean;
 
-  constructor(text: string, sandboxed: boolean, situation: Situation) {
-    this.#text = text;
+  constructor(command: string, sandboxed: boolean, situation: Situation) {
+    this.#text = command.trim();
     this.#sandboxed = sandboxed;
     this.#situation = situation;
+    this.#exactRule = exactCommandRule(this.#text);
+    this.#isNamed = this.#hasExactRule(this.#text);
   }
 
-  judge({ steps, unclear }: Analysis): Objection[] {
+  *judge({ steps, unclear }: ParsedCommand, cwd: string): Work<Objection[]> {
     const { mode } = this.#situation;
-    const objections = [
-      ...this.#byRules(this.#text, [this.#text]),
-      ...steps.flatMap((step) => this.#step(step)),
-      ...unclear.flatMap((what) => this.#mayChange(`cannot tell ${quote(what)}`)),
-    ];
-    const isCovered = steps.length > 0 && steps.every((step) => this.#isAllowed(step));
-    if (mode.shell === "ask" && objections.length === 0 && !isCovered && !this.#isAllowed()) {
-      objections.push(ask(`${mode.name} mode asks before every command`, exactCommandRule(this.#text)));
+    const objections = this.#byRules(this.#text, [this.#text]);
+    for (const step of steps) {
+      yield;
+      objections.push(...this.#step(step));
+      for (const access of step.accesses) {
+        yield;
+        objections.push(...this.#access(access));
+        const { path, sweep } = access;
+        if (path && sweep && !this.#sandboxed) objections.push(...(yield* this.#sweep(path, sweep)));
+      }
     }
-    return objections;
+    for (const what of unclear) objections.push(...this.#mayChange(`cannot tell ${quote(what)}`));
+    if (mode.shell === "ask" && objections.length === 0 && !this.#isCovered(steps)) {
+      objections.push(ask("mode", `${mode.name} mode asks before every command`, this.#exactRule));
+    }
+    return [...judgePath(cwd, "list", this.#via, this.#situation), ...objections];
+  }
+
+  get #via(): "sandbox" | "shell" {
+    return this.#sandboxed ? "sandbox" : "shell";
   }
 
   #step(step: Step): Objection[] {
     const { mode, network } = this.#situation;
-    const objections = this.#byRules(step.text, step.spellings);
+    const byRules = this.#byRules(step.text, step.spellings);
+    const objections = byRules.length > 0 ? byRules : this.#nearMiss(step);
     const isNetwork = NETWORK_PROGRAMS.has(basename(step.words[0]?.text ?? "")) || step.risk === "publishes";
     if (isNetwork && !this.#sandboxed && network === "deny-all") {
       objections.push(...byPolicy(false, `${quote(step.text)} uses the network`, "", this.#situation));
     }
-    if (step.risk && mode.shell !== "allow") {
-      const reason = `${quote(step.text)} ${RISKS[step.risk]}`;
-      // `git reset *` was not meant to cover `--hard`.
-      const isNamed = this.#isAllowed(step, (pattern) => namesRisk(pattern, step));
-      objections.push(...(this.#refusal(reason) ?? (isNamed ? [] : [ask(reason, suggestCommandRule(step))])));
-    } else if (step.changes) {
-      objections.push(...this.#mayChange(`${quote(step.text)} ${step.changes}`, step));
-    }
-    return [...objections, ...step.accesses.flatMap((access) => this.#access(access))];
+    if (step.risk && mode.shell !== "allow") return [...objections, ...this.#risk(step, step.risk)];
+    if (step.changes) return [...objections, ...this.#mayChange(`${quote(step.text)} ${step.changes}`, step)];
+    return objections;
+  }
+
+  #risk(step: Step, risk: Risk): Objection[] {
+    const reason = `${quote(step.text)} ${RISKS[risk]}`;
+    const refusal = this.#refusal(reason);
+    if (refusal) return [refusal];
+    // `git reset *` was not meant to cover `--hard`.
+    const isNamed = this.#isAllowed(step, (pattern) => namesRisk(pattern, step));
+    return isNamed ? [] : [ask("risk", reason, suggestCommandRule(step))];
   }
 
   #access({ path, text, use }: Access): Objection[] {
-    const { files, mode, caller } = this.#situation;
-    const isWrite = use === "write" || use === "remove" || use === "redirect";
-    if (path === undefined) {
-      if (use === "mention") return [];
-      const reason = `cannot tell which path ${quote(text)} is`;
-      if (isWrite) return this.#mayChange(reason);
-      const isFree = this.#sandboxed || mode.shell === "allow" || this.#isAllowed();
-      return isFree ? [] : [ask(reason, exactCommandRule(this.#text))];
+    const { files, mode, caller, rules } = this.#situation;
+    if (path === undefined) return use === "mention" ? [] : this.#computedPath(text, PATH_USES[use]);
+    if (use === "mention" && !files.kind(path)) {
+      const namesCredential = caller.child && text.startsWith("/") && isCredential(path, this.#situation);
+      if (!namesCredential) return [];
     }
-    const isMissing = use === "mention" && !files.kind(path);
-    if (isMissing && !(caller.child && text.startsWith("/") && isCredential(path, this.#situation))) return [];
-    const via = this.#sandboxed ? "sandbox" : "shell";
-    const objections = judgePath(path, isWrite ? "write" : use === "list" ? "list" : "read", via, this.#situation);
-    if (use === "remove" && mode.shell !== "allow" && isWithin(files.real(path), rootOf(this.#situation))) {
-      objections.push(ask("removes the whole project"));
+    const objections = judgePath(path, PATH_USES[use], this.#via, this.#situation);
+    if (use === "remove" && mode.shell !== "allow" && holds(files.real(path), rootOf(this.#situation))) {
+      objections.push(ask("risk", "removes the whole project"));
     }
-    if (use === "redirect" && !this.#situation.rules.find("allow", ["path", "write"], files.real(path))) {
+    if (use === "redirect" && !rules.find("allow", ["path", "write"], files.real(path))) {
       objections.push(...this.#mayChange(`writes ${quote(text)}`));
     }
     return objections;
   }
 
+  #computedPath(text: string, use: PathUse): Objection[] {
+    const reason = `cannot tell which path ${quote(text)} is`;
+    if (use === "write") return this.#mayChange(reason);
+    const isFree = this.#sandboxed || this.#situation.mode.shell === "allow" || this.#isAllowed();
+    return isFree ? [] : [ask("unknown", reason, this.#exactRule)];
+  }
+
+  *#sweep(path: string, sweep: NonNullable<Access["sweep"]>): Work<Objection[]> {
+    const objections = yield* judgeSweep(path, sweep, this.#situation);
+    // A rule for the line accepts a folder that is too large to check, but opens no credential.
+    return objections.flatMap((objection) => {
+      if (objection.code !== "limit") return [objection];
+      return this.#isAllowed() ? [] : [{ ...objection, rule: this.#exactRule }];
+    });
+  }
+
   /** Something that is not known to be read-only. */
   #mayChange(reason: string, step?: Step): Objection[] {
     const { mode, caller, rules, tool } = this.#situation;
-    if (caller.child?.readOnly) return [deny(`${reason}, but this agent's role is read-only`)];
-    if (this.#sandboxed || mode.shell === "allow") return [];
-    const isAllowed = this.#isAllowed(step) || rules.find("allow", ["tool"], tool);
-    const rule = step ? suggestCommandRule(step) : exactCommandRule(this.#text);
-    return this.#refusal(reason) ?? (isAllowed ? [] : [ask(reason, rule)]);
+    const isFree = this.#sandboxed || mode.shell === "allow";
+    if (isFree && !caller.child?.readOnly) return [];
+    const refusal = this.#refusal(reason);
+    if (refusal) return [refusal];
+    if (this.#isAllowed(step) || rules.find("allow", ["tool"], tool)) return [];
+    return [ask("change", reason, step ? suggestCommandRule(step) : this.#exactRule)];
   }
 
-  #refusal(reason: string): Objection[] | undefined {
+  #refusal(reason: string): Objection | undefined {
     const { mode, caller } = this.#situation;
-    if (caller.child?.readOnly) return [deny(`${reason}, but this agent's role is read-only`)];
+    if (caller.child?.readOnly) return deny("role", `${reason}, but this agent's role is read-only`);
     if (mode.shell !== "read-only-sandbox") return undefined;
-    return [deny(`${reason}, and ${mode.name} mode changes nothing. The user can switch with /perm`)];
+    return deny("mode", `${reason}, and ${mode.name} mode changes nothing. The user can switch with /perm`);
+  }
+
+  #isCovered(steps: Step[]): boolean {
+    return this.#isAllowed() || (steps.length > 0 && steps.every((step) => this.#isAllowed(step)));
   }
 
   /** A wildcard covers one command of a line; only an exact rule, or `*`, covers the whole line. */
   #isAllowed(step?: Step, accepts: (pattern: string) => boolean = () => true): boolean {
+    if (this.#isNamed) return true;
     return this.#situation.rules.of("allow", "command").some((rule) => {
-      if (rule.isExact && rule.matches(this.#text)) return true;
-      return (step ? rule.matches(step.text) : rule.pattern === "*") && accepts(rule.pattern);
+      const covers = step ? rule.matches(step.text) : rule.pattern === "*";
+      return covers && accepts(rule.pattern);
     });
+  }
+
+  #hasExactRule(text: string): boolean {
+    return this.#situation.rules.of("allow", "command").some((rule) => rule.isExact && rule.matches(text));
   }
 
   #byRules(text: string, spellings: string[]): Objection[] {
     const { rules } = this.#situation;
     const denied = rules.find("deny", ["command"], ...spellings);
-    if (denied) return [deny(`the rule "${denied.source}" denies ${quote(text)}`)];
+    if (denied) return [deny("rule", `the rule "${denied.source}" denies ${quote(text)}`)];
     const asked = rules.find("ask", ["command"], ...spellings);
-    return asked ? [ask(`the rule "${asked.source}" asks about ${quote(text)}`)] : [];
+    return asked ? [ask("rule", `the rule "${asked.source}" asks about ${quote(text)}`)] : [];
+  }
+
+  /** Only an allow rule that spells the command out says that the likeness was seen and accepted. */
+  #nearMiss(step: Step): Objection[] {
+    const near = this.#situation.rules.restricting("command").find((rule) => isNearMiss(rule, step));
+    if (!near || this.#isNamed || this.#hasExactRule(step.text)) return [];
+    const reason = `${quote(step.text)} is close to the rule "${near.source}"`;
+    return [ask("near-miss", reason, exactCommandRule(step.text))];
   }
 }
 
 /** Whether the words that a pattern spells out are risky by themselves. */
 function namesRisk(pattern: string, step: Step): boolean {
-  const [name = "", ...args] = pattern
-    .replace(/[*?].*/s, "")
-    .trim()
-    .split(/\s+/);
-  return pattern === escapePattern(step.text) || behaviourOf(name, args.map(literal)).risk === step.risk;
+  const spelledOut = pattern.replace(/[*?].*/s, "").trim();
+  const [name = "", ...args] = spelledOut.split(/\s+/);
+  return pattern === escapeWildcards(step.text) || behaviourOf(name, args.map(literal)).risk === step.risk;
 }

@@ -1,5 +1,5 @@
 import ipaddr from "ipaddr.js";
-import type { NetworkEffect } from "../../kit/effects.ts";
+import { isReadingMethod, type NetworkEffect } from "../../kit/effects.ts";
 import type { NetworkPolicy } from "../modes.ts";
 import { type Action, ask, deny, type Objection, type Situation } from "./types.ts";
 
@@ -34,29 +34,36 @@ function reachOf(host: string): Reach {
   return address.range() === "unicast" ? "public" : "private";
 }
 
-export function byPolicy(isTrusted: boolean, doing: string, rule: string, { network }: Situation): Objection[] {
+export function byPolicy(
+  isTrusted: boolean,
+  doing: string,
+  rule: string | undefined,
+  { network }: Situation,
+): Objection[] {
   const action = MATRIX[network][isTrusted ? "trusted" : "other"];
   if (action === "allow") return [];
   return action === "ask"
-    ? [ask(`${doing}, and the network policy ${network} asks first`, rule)]
-    : [deny(`${doing}, which the network policy ${network} blocks. The user can change it with /net`)];
+    ? [ask("network", `${doing}, and the network policy ${network} asks first`, rule)]
+    : [deny("network", `${doing}, which the network policy ${network} blocks. The user can change it with /net`)];
 }
 
 export function judgeRequest(effect: NetworkEffect, situation: Situation): Objection[] {
   const { rules, caller } = situation;
   const url = URL.parse(effect.url.trim());
   const method = effect.method.trim().toUpperCase();
-  if (!url || !/^https?:$/.test(url.protocol)) return [deny("the URL is not a valid http:// or https:// address")];
-  if (url.username || url.password) return [deny("the URL holds a user name or password. Send them in a header")];
-  if (!/^[A-Z-]+$/.test(method)) return [deny(`"${effect.method}" is not an HTTP method`)];
+  if (!url || !/^https?:$/.test(url.protocol))
+    return [deny("network", "the URL is not a valid http:// or https:// address")];
+  if (url.username || url.password)
+    return [deny("network", "the URL holds a user name or password. Send them in a header")];
+  if (!/^[A-Z-]+$/.test(method)) return [deny("network", `"${effect.method}" is not an HTTP method`)];
 
-  const isTrusted = ["GET", "HEAD", "OPTIONS"].includes(method);
+  const isTrusted = isReadingMethod(method);
   const doing = `sends ${method} to ${url.origin}${url.pathname}`;
   const hostname = url.hostname.replace(/\.$/, "");
   const hosts = [hostname, `${hostname}:${url.port || (url.protocol === "https:" ? 443 : 80)}`];
   const barred = barredHost(hosts, effect.address, doing, situation);
   if (barred) return [barred];
-  if (!isTrusted && caller.child?.readOnly) return [deny(`${doing}, but this agent's role is read-only`)];
+  if (!isTrusted && caller.child?.readOnly) return [deny("role", `${doing}, but this agent's role is read-only`)];
 
   const kinds = isTrusted ? (["host", "host-read"] as const) : (["host"] as const);
   const isAllowed = rules.find("allow", [...kinds], ...hosts) || rules.find("allow", ["tool"], situation.tool);
@@ -64,7 +71,7 @@ export function judgeRequest(effect: NetworkEffect, situation: Situation): Objec
     ({ action }) => action === "deny" || !isAllowed,
   );
   const asked = rules.find("ask", ["host", "host-read"], ...hosts);
-  if (asked) objections.push(ask(`${doing}, which the rule "${asked.source}" asks about`));
+  if (asked) objections.push(ask("rule", `${doing}, which the rule "${asked.source}" asks about`));
 
   const origin = effect.from && URL.parse(effect.from.url);
   const isPrivate = reachOf(effect.address ?? hostname) === "private";
@@ -72,7 +79,8 @@ export function judgeRequest(effect: NetworkEffect, situation: Situation): Objec
   if (isPrivate && (cameFromPublic || reachOf(hostname) === "public")) {
     const source = cameFromPublic ? origin.host : "a public name";
     const reason = `${source} leads to ${url.host}, a private address`;
-    if (!rules.find("allow", ["private-host"], ...hosts)) objections.push(ask(reason, `private-host:${url.host}`));
+    if (!rules.find("allow", ["private-host"], ...hosts))
+      objections.push(ask("network", reason, `private-host:${url.host}`));
   }
   return objections;
 }
@@ -91,12 +99,13 @@ export function judgeConnection(
   if (barred) return [barred];
   if (network === "deny-all") return byPolicy(false, doing, "", situation);
   const asked = rules.find("ask", ["host", "host-read"], ...hosts);
-  if (asked) return [ask(`${doing}, which the rule "${asked.source}" asks about`)];
+  if (asked) return [ask("rule", `${doing}, which the rule "${asked.source}" asks about`)];
   if (rules.find("allow", ["host"], ...hosts)) return [];
-  if (reachOf(host) === "private") return [ask(`${doing}:${port}, a private address`, `host:${host}:${port}`)];
+  if (reachOf(host) === "private")
+    return [ask("network", `${doing}:${port}, a private address`, `host:${host}:${port}`)];
   const isUsual = network !== "ask-all" && PACKAGE_HOSTS.test(host);
   const isOpen = network === "allow-all" && reachOf(address ?? host) === "public";
-  return isUsual || isOpen ? [] : [ask(`${doing}, which is not an allowed host`, `host:${host}`)];
+  return isUsual || isOpen ? [] : [ask("network", `${doing}, which is not an allowed host`, `host:${host}`)];
 }
 
 function barredHost(
@@ -107,8 +116,8 @@ function barredHost(
 ): Objection | undefined {
   const [hostname = ""] = hosts;
   if ([hostname, address ?? hostname].some((host) => reachOf(host) === "link-local")) {
-    return deny(`${doing}, a link-local or cloud metadata address, which is always refused`);
+    return deny("network", `${doing}, a link-local or cloud metadata address, which is always refused`);
   }
   const denied = rules.find("deny", ["host", "host-read", "private-host"], ...hosts, address ?? hostname);
-  return denied && deny(`${doing}, which the rule "${denied.source}" denies`);
+  return denied && deny("rule", `${doing}, which the rule "${denied.source}" denies`);
 }

@@ -1,8 +1,8 @@
-import { basename, dirname, join, relative, resolve } from "node:path";
-import picomatch from "picomatch";
-import { isWithin } from "../../kit/paths.ts";
+import { basename, dirname, join, relative, resolve } from "node:path/posix";
+import { escapeWildcards, globMatcher, splitGlob } from "../../kit/glob.ts";
 import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/secrets.ts";
-import { escapePattern, type Rule } from "./rules.ts";
+import { holds, routeFrom } from "./machine.ts";
+import type { Rule } from "./rules.ts";
 import { isProtectedRoute } from "./sensitive.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
@@ -11,115 +11,171 @@ export type PathUse = "list" | "read" | "write";
 /** Who touches the path: a file tool, or a command with or without the sandbox. */
 export type Via = "tool" | "shell" | "sandbox";
 
+/** One use of one path. */
+interface Touch {
+  /** Where its links lead. */
+  path: string;
+  /** That, and its own name if it is a link. */
+  names: string[];
+  kind: "read" | "write";
+  via: Via;
+  /** Such as `writes src/a.ts`. */
+  doing: string;
+  /** The allow rule for just this. */
+  exactRule: string;
+  isInside: boolean;
+  /** A sandboxed command's temporary file. */
+  isScratch: boolean;
+}
+
+const HOME_ROUTES = HOME_CREDENTIALS.map((route) => route.toLowerCase());
+
 export function rootOf({ caller, places, files }: Situation): string {
   return caller.child?.root ? files.real(caller.child.root) : places.project;
 }
 
 export function isCredential(path: string, { places, files }: Situation): boolean {
-  const lowered = `${path}/`.toLowerCase();
-  const under = (base: string, routes: readonly string[]): boolean =>
-    lowered.startsWith(base.toLowerCase()) &&
-    routes.some((route) => lowered.startsWith(`${base}/${route}/`.toLowerCase()));
-  return (
-    // A Python environment is often a folder named `.env`.
-    (isCredentialName(basename(path)) && files.kind(path) !== "folder") ||
-    under(places.home, HOME_CREDENTIALS) ||
-    under(places.agentDir, AGENT_CREDENTIALS) ||
-    /^\/proc\/.*\/environ$/.test(path)
-  );
-}
-
-function isProtected(path: string, root: string, { places }: Situation): boolean {
-  if (isWithin(places.agentDir, path) && !(isWithin(root, path) && isWithin(places.agentDir, root))) return true;
-  return isProtectedRoute(isWithin(root, path) ? relative(root, path) : path);
-}
-
-function isTemp(path: string, { places }: Situation): boolean {
-  const holds = (folder: string): boolean => isWithin(folder, path);
-  // A home or project that lies in the temp folder is still not temp.
-  const isOwned = (temp: string): boolean =>
-    [places.home, places.project].some((folder) => holds(folder) && isWithin(temp, folder));
-  return places.temp.some((temp) => holds(temp) && !isOwned(temp));
-}
-
-function inScope(path: string, scope: string[], { files }: Situation): boolean {
-  return scope.some((entry) => {
-    const { base, glob } = picomatch.scan(entry);
-    if (isWithin(files.real(entry), path)) return true;
-    return glob !== "" && picomatch.isMatch(relative(files.real(base), path), glob, { dot: true });
-  });
+  const lowered = path.toLowerCase();
+  const isAmong = (base: string, routes: readonly string[]): boolean => {
+    if (!holds(base.toLowerCase(), lowered)) return false;
+    const route = routeFrom(base, lowered);
+    return routes.some((known) => route.startsWith(known) && holds(known, route));
+  };
+  // A Python environment is often a folder named `.env`.
+  if (isCredentialName(basename(path)) && files.kind(path) !== "folder") return true;
+  if (/^\/proc\/.*\/environ$/.test(path)) return true;
+  return isAmong(places.home, HOME_ROUTES) || isAmong(places.agentDir, AGENT_CREDENTIALS);
 }
 
 /** `written` is absolute. A link is judged by where it leads, and by its own name where that is stricter. */
 export function judgePath(written: string, use: PathUse, via: Via, situation: Situation): Objection[] {
-  const { mode, rules, places, files, caller } = situation;
-  const path = files.real(written);
-  const names = [...new Set([path, resolve(written)])];
-  const root = rootOf(situation);
-  const isWrite = use === "write";
-  const kind = isWrite ? "write" : "read";
-  const shown = isWithin(root, path) ? relative(root, path) || "." : path;
-  const doing = `${isWrite ? "writes" : "reads"} ${shown}`;
-  const exactly = `${kind}:${escapePattern(isWithin(root, path) && root === places.project ? `./${shown}` : path)}`;
+  const { mode, rules, caller } = situation;
+  const touch = touchOf(written, use, via, situation);
+  const { path, names, kind, doing } = touch;
 
   const denied = rules.find("deny", ["path", kind], ...names);
-  if (denied) return [deny(`${doing}, which the rule "${denied.source}" denies`)];
+  if (denied) return [deny("rule", `${doing}, which the rule "${denied.source}" denies`)];
   const isSecret = use !== "list" && names.some((name) => isCredential(name, situation));
-  if (isSecret && caller.child) return [deny(`${doing}: child agents are refused credentials`)];
-  const isInside = [root, ...places.folders].some((folder) => isWithin(folder, path));
-  const isScratch = via === "sandbox" && !isInside && isTemp(path, situation);
-  const limit = isWrite && !isScratch ? writeLimit(path, via, situation) : undefined;
-  if (limit) return [deny(`${doing}, but ${limit}`)];
+  if (isSecret && caller.child) return [deny("credential", `${doing}: child agents are refused credentials`)];
+  const isLastingWrite = kind === "write" && !touch.isScratch;
+  const barred = isLastingWrite ? barredWrite(touch, situation) : undefined;
+  if (barred) return [barred];
 
-  const objections: Objection[] = [];
-  const asked = rules.find("ask", ["path", kind], ...names);
-  if (asked) objections.push(ask(`${doing}, which the rule "${asked.source}" asks about`));
+  const asked = askedByRules(touch, situation);
   const allowing = rules.of("allow", "path", kind).filter((rule) => rule.matches(path));
-
-  const isGuarded = isWrite && !isScratch && names.some((name) => isProtected(name, root, situation));
-  if ((isSecret || isGuarded) && mode.base !== "yolo") {
-    const why = isSecret ? "which holds credentials" : "which can run code or change the policy";
-    const opening = isWrite ? { leavesSandbox: true } : { reveals: path };
+  const isGuarded = isLastingWrite && names.some((name) => isProtected(name, rootOf(situation), situation));
+  if ((isSecret || isGuarded) && mode.trust !== "full") {
     const isNamed = allowing.some((rule) => namesSensitive(rule, situation));
-    if (!isNamed) objections.push({ ...ask(`${doing}, ${why}`, exactly), ...opening });
-    return objections;
+    return isNamed ? asked : [...asked, askAboutSensitive(touch, isSecret)];
   }
-  if (allowing.length > 0) return objections;
+  return allowing.length > 0 ? asked : [...asked, ...askedByMode(touch, situation)];
+}
 
-  const isParents = root !== places.project && isWithin(places.project, path);
-  const isFree = isWrite ? isScratch : via === "sandbox" || isParents || (!isInside && places.isReadable(path));
-  if (!isInside && !isFree && !mode.outside) {
-    const folder = files.kind(path) === "folder" ? path : dirname(path);
-    const isWide = isWithin(folder, places.home) || isWithin(folder, root);
-    const rule = isWide ? exactly : `${kind}:${join(escapePattern(folder), "*")}`;
-    objections.push({ ...ask(`${doing}, outside the project`, rule), leavesSandbox: isWrite });
-  } else if (via === "tool" && (isWrite ? mode.edit === "ask" : mode.base === "paranoid")) {
-    objections.push(ask(`${doing}, and ${mode.name} mode asks first`, exactly));
+function touchOf(written: string, use: PathUse, via: Via, situation: Situation): Touch {
+  const { places, files } = situation;
+  const path = files.real(written);
+  const ownName = resolve(written);
+  const root = rootOf(situation);
+  const kind = use === "write" ? "write" : "read";
+  const shown = holds(root, path) ? routeFrom(root, path) || "." : path;
+  const isInProject = holds(root, path) && root === places.project;
+  const isInside = holds(root, path) || places.folders.some((folder) => holds(folder, path));
+  return {
+    path,
+    names: ownName === path ? [path] : [path, ownName],
+    kind,
+    via,
+    doing: `${kind}s ${shown}`,
+    exactRule: `${kind}:${escapeWildcards(isInProject ? `./${shown}` : path)}`,
+    isInside,
+    isScratch: via === "sandbox" && !isInside && isTemp(path, situation),
+  };
+}
+
+function askedByRules({ path, names, kind, doing, exactRule }: Touch, { rules }: Situation): Objection[] {
+  const asked = rules.find("ask", ["path", kind], ...names);
+  if (asked) return [ask("rule", `${doing}, which the rule "${asked.source}" asks about`)];
+  const near = rules.restricting("path", kind).find((rule) => names.some(rule.nearlyMatches));
+  if (!near || rules.of("allow", "path", kind).some((rule) => rule.targets.includes(path))) return [];
+  return [ask("near-miss", `${doing}, which but for letter case is under the rule "${near.source}"`, exactRule)];
+}
+
+function askAboutSensitive({ path, kind, doing, exactRule }: Touch, isSecret: boolean): Objection {
+  const objection = isSecret
+    ? ask("credential", `${doing}, which holds credentials`, exactRule)
+    : ask("protected", `${doing}, which can run code or change the policy`, exactRule);
+  return kind === "write" ? { ...objection, leavesSandbox: true } : { ...objection, reveals: path };
+}
+
+function askedByMode(touch: Touch, situation: Situation): Objection[] {
+  const { mode } = situation;
+  const { kind, via, doing, exactRule } = touch;
+  if (!touch.isInside && !mode.outside && !isFreeOutside(touch, situation)) {
+    const objection = ask("outside", `${doing}, outside the project`, ruleForOutside(touch, situation));
+    return [{ ...objection, leavesSandbox: kind === "write" }];
   }
-  return objections;
+  const asksFirst = kind === "write" ? mode.edit === "ask" : mode.trust === "none";
+  return via === "tool" && asksFirst ? [ask("mode", `${doing}, and ${mode.name} mode asks first`, exactRule)] : [];
+}
+
+function isFreeOutside({ path, kind, via, isScratch }: Touch, { places }: Situation): boolean {
+  if (kind === "write") return isScratch;
+  // For a child in a worktree, the project itself is outside.
+  return via === "sandbox" || holds(places.project, path) || places.isReadable(path);
+}
+
+/** The whole folder, unless that would take in the home folder or the project. */
+function ruleForOutside({ path, kind, exactRule }: Touch, situation: Situation): string {
+  const folder = situation.files.kind(path) === "folder" ? path : dirname(path);
+  const isWide = holds(folder, situation.places.home) || holds(folder, rootOf(situation));
+  return isWide ? exactRule : `${kind}:${join(escapeWildcards(folder), "*")}`;
 }
 
 /** Why this write is out of the question. */
-function writeLimit(path: string, via: Via, situation: Situation): string | undefined {
+function barredWrite({ path, via, doing }: Touch, situation: Situation): Objection | undefined {
   const { mode, places, caller } = situation;
   const { child } = caller;
   const root = rootOf(situation);
-  if (child?.readOnly) return "this agent's role is read-only";
+  if (child?.readOnly) return deny("role", `${doing}, but this agent's role is read-only`);
   if (child?.writeScope && !inScope(path, child.writeScope, situation)) {
-    return `this agent may write only ${child.writeScope.join(", ")}`;
+    return deny("role", `${doing}, but this agent may write only ${child.writeScope.join(", ")}`);
   }
-  if (!isWithin(root, path) && isWithin(places.project, path)) return `this agent works in ${root}`;
-  const wayOut = "The user can switch with /perm";
-  if (mode.edit === "deny") return `${mode.name} mode writes nothing. ${wayOut}`;
-  if (mode.edit === "markdown" && !(via === "tool" && /\.(md|markdown)$/i.test(path))) {
-    return `${mode.name} mode writes only Markdown, with the write and edit tools. ${wayOut}`;
-  }
+  if (!holds(root, path) && holds(places.project, path))
+    return deny("role", `${doing}, but this agent works in ${root}`);
+  const byMode = (limit: string): Objection =>
+    deny("mode", `${doing}, but ${mode.name} mode ${limit}. The user can switch with /perm`);
+  if (mode.edit === "deny") return byMode("writes nothing");
+  const isMarkdownEdit = via === "tool" && /\.(md|markdown)$/i.test(path);
+  if (mode.edit === "markdown" && !isMarkdownEdit) return byMode("writes only Markdown, with the write and edit tools");
   return undefined;
 }
 
+function isProtected(path: string, root: string, { places }: Situation): boolean {
+  const isInOwnWorktree = holds(root, path) && holds(places.agentDir, root);
+  if (holds(places.agentDir, path) && !isInOwnWorktree) return true;
+  return isProtectedRoute(holds(root, path) ? routeFrom(root, path) : path);
+}
+
+function isTemp(path: string, { places }: Situation): boolean {
+  // A home or project that lies in the temp folder is still not temp.
+  const isOwned = (temp: string): boolean =>
+    [places.home, places.project].some((folder) => holds(folder, path) && holds(temp, folder));
+  return places.temp.some((temp) => holds(temp, path) && !isOwned(temp));
+}
+
+function inScope(path: string, scope: string[], { files }: Situation): boolean {
+  return scope.some((entry) => {
+    if (holds(files.real(entry), path)) return true;
+    const { base, glob } = splitGlob(entry);
+    return globMatcher([glob])(relative(files.real(base), path));
+  });
+}
+
 /** `path:src/*` does not open `src/.env`; `read:.env*` does. */
-function namesSensitive({ pattern }: Rule, situation: Situation): boolean {
-  const bare = pattern.replace(/^~/, situation.places.home).replace(/[*?]/g, "");
-  const path = resolve(situation.places.project, bare);
-  return isCredential(path, situation) || isProtected(path, situation.places.project, situation);
+function namesSensitive({ meanings }: Rule, situation: Situation): boolean {
+  const { home, project } = situation.places;
+  return meanings.some((pattern) => {
+    const path = resolve(project, pattern.replace(/^~/, home).replace(/[*?]/g, ""));
+    return isCredential(path, situation) || isProtected(path, project, situation);
+  });
 }

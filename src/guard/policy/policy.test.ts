@@ -75,7 +75,7 @@ describe("the labelled commands", () => {
     expect(await snapshot()).not.toEqual(before);
   });
 
-  test("joining or wrapping commands never gives a weaker decision", () => {
+  test("joining or wrapping commands never gives a weaker decision", async () => {
     const group = (command) => `( ${command}\n)`;
     const forms = [
       ...[";", "&&", "||", "|", "&", "\n"].flatMap((joint) => [
@@ -98,7 +98,7 @@ describe("the labelled commands", () => {
     const command = fc.constantFrom(...EVERY.filter((line) => !line.includes("unclosed")));
     const layers = fc.array(fc.tuple(fc.constantFrom(...forms), command), { minLength: 1, maxLength: 3 });
     const modes = fc.constantFrom("reader", "plan", "smart", "build", "yolo");
-    fc.assert(
+    await fc.assert(
       fc.property(command, layers, modes, fc.boolean(), (inner, around, mode, sandbox) => {
         const outer = around.reduce((line, [form, other]) => form(line, other), inner);
         expect(rank(outer, mode, sandbox), outer).toBeGreaterThanOrEqual(rank(inner, mode, sandbox));

@@ -1,36 +1,40 @@
 // A rule is `kind:pattern`. `*` matches anything, slashes and line breaks too; `?` matches one character.
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path/posix";
+import { escapeWildcards, hasWildcard, type Matcher, unescapeWildcards, wildcardMatcher } from "../../kit/glob.ts";
+import { foldSpelling } from "../../kit/resolve-path.ts";
 import type { Rules } from "../modes.ts";
-import type { RuleKind } from "../settings.ts";
-import type { Files } from "../shell/types.ts";
+import { type Anchors, meaningsOf, nativeMeaning, PATH_KINDS, type RuleKind, splitRule } from "./rule-spellings.ts";
 
 export interface Rule {
   source: string;
-  kind: string;
+  kind: RuleKind;
   pattern: string;
+  /** The pattern, and for an ask or deny rule whatever else its author can have meant. */
+  meanings: string[];
   /** It has no wildcard. */
   isExact: boolean;
-  /** The one file or folder that a path rule names, if it has no wildcard but a last `/*`. */
-  target?: string;
-  matches(text: string): boolean;
-}
-
-interface Anchors {
-  project: string;
-  home: string;
-  files: Files;
+  /** The files or folders that a path rule names, where it has no wildcard but a last `/*`. */
+  targets: string[];
+  matches: Matcher;
+  /** Whether it would match in another letter case. */
+  nearlyMatches: Matcher;
 }
 
 export class RuleBook {
   readonly #rules: Record<keyof Rules, Rule[]>;
 
   constructor(rules: Rules, anchors: Anchors) {
-    const compile = (sources: string[]): Rule[] => sources.map((source) => compileRule(source, anchors));
-    this.#rules = { allow: compile(rules.allow), ask: compile(rules.ask), deny: compile(rules.deny) };
+    const compile = (list: keyof Rules): Rule[] => rules[list].map((source) => compileRule(source, list, anchors));
+    this.#rules = { allow: compile("allow"), ask: compile("ask"), deny: compile("deny") };
   }
 
   of(list: keyof Rules, ...kinds: RuleKind[]): Rule[] {
-    return this.#rules[list].filter((rule) => kinds.some((kind) => kind === rule.kind));
+    return this.#rules[list].filter((rule) => kinds.includes(rule.kind));
+  }
+
+  /** The deny rules, then the ask rules. */
+  restricting(...kinds: RuleKind[]): Rule[] {
+    return [...this.of("deny", ...kinds), ...this.of("ask", ...kinds)];
   }
 
   has(list: keyof Rules, source: string): boolean {
@@ -42,69 +46,91 @@ export class RuleBook {
   }
 }
 
-/** Text that matches only itself. */
-export function escapePattern(text: string): string {
-  return text.replace(/[*?\\]/g, "\\$&");
+function compileRule(source: string, list: keyof Rules, anchors: Anchors): Rule {
+  const { kind, pattern } = splitRule(source);
+  const isPath = PATH_KINDS.includes(kind);
+  // An allow rule means only what it says.
+  const meanings =
+    list === "allow" ? [isPath ? nativeMeaning(pattern, anchors) : pattern] : meaningsOf(kind, pattern, anchors);
+  const forms = [...new Set(meanings.flatMap((meaning) => formsOf(kind, meaning, anchors)))];
+  const ignoresCase = kind === "tool" || (isPath && anchors.ignoresCase);
+  const foldLookalikes = (text: string): string => (isPath && list !== "allow" ? foldSpelling(text) : text);
+  const foldCase = (text: string): string => foldLookalikes(text).toLowerCase();
+  return {
+    source,
+    kind,
+    pattern,
+    meanings,
+    isExact: !hasWildcard(pattern),
+    targets: isPath ? meanings.flatMap((meaning) => targetOf(meaning, anchors) ?? []) : [],
+    matches: anyOf(forms, ignoresCase ? foldCase : foldLookalikes),
+    nearlyMatches: anyOf(forms, foldCase),
+  };
 }
 
-function compileRule(source: string, anchors: Anchors): Rule {
-  const colon = source.indexOf(":");
-  const kind = source.slice(0, colon);
-  const pattern = source.slice(colon + 1).trim();
-  const forms = formsOf(kind, pattern, anchors).map((form) => form.match(/\\[*?\\]|./gs) ?? []);
-  const isExact = !/[*?]/.test(pattern.replace(/\\[*?\\]/g, ""));
-  const target = ["path", "read", "write"].includes(kind) ? targetOf(pattern, anchors) : undefined;
-  const matches = (text: string): boolean =>
-    forms.some((form) => wildcardMatch(form, kind === "tool" ? text.toLowerCase() : text));
-  return { source, kind, pattern, isExact, target, matches };
+function anyOf(forms: string[], fold: (text: string) => string): Matcher {
+  let matchers: Matcher[] | undefined;
+  return (text) => {
+    matchers ??= forms.map((form) => wildcardMatcher(fold(form)));
+    const folded = fold(text);
+    return matchers.some((matches) => matches(folded));
+  };
 }
 
-function targetOf(pattern: string, { project, home }: Anchors): string | undefined {
-  const fixed = pattern.replace(/\/\*+$/, "");
-  if (/[*?]/.test(fixed.replace(/\\[*?\\]/g, ""))) return undefined;
-  return resolve(
-    project,
-    fixed.replace(/\\([*?\\])/g, "$1").replace(/^~(?=\/|$)/, () => home),
-  );
+function targetOf(pattern: string, anchors: Anchors): string | undefined {
+  const fixed = absolutePattern(pattern, anchors).replace(/\/\*+$/, "");
+  return hasWildcard(fixed) ? undefined : resolve("/", unescapeWildcards(fixed));
 }
 
-function formsOf(kind: string, pattern: string, anchors: Anchors): string[] {
-  // `git push *` covers a bare `git push`, and `*.example.com` the domain itself.
-  if (kind === "command") {
-    const spaced = pattern.replace(/[\t\p{Zs}]+/gu, " ");
-    return [...new Set([pattern, spaced, spaced.replace(/ \*$/, "")])];
+function formsOf(kind: RuleKind, pattern: string, anchors: Anchors): string[] {
+  switch (kind) {
+    case "command":
+      return commandForms(pattern);
+    case "tool":
+      return [pattern];
+    case "host":
+    case "host-read":
+    case "private-host":
+      return hostForms(pattern);
+    case "path":
+    case "read":
+    case "write":
+      return pathForms(pattern, anchors);
   }
-  if (kind === "tool") return [pattern.toLowerCase()];
-  if (kind.includes("host")) {
-    const host = pattern.toLowerCase().replace(/^\w+:\/\/|\/.*$/g, "");
-    return [host, host.replace(/^\*\./, "")];
-  }
-  return pathForms(pattern.replace(/(?<=.)\/+$/, ""), anchors).flatMap((form) => [
-    form,
-    `${form}/*`,
-    form.replace(/\/\*+$/, ""),
-  ]);
 }
 
-/** A bare name matches at any depth of the project. Links in the fixed part are resolved, as they are in targets. */
-function pathForms(pattern: string, { project, home, files }: Anchors): string[] {
-  const expanded = pattern.replace(/^~(?=\/|$)/, () => escapePattern(home));
-  const base = escapePattern(project);
-  const full = isAbsolute(expanded) ? expanded : join(base, expanded);
-  const fixed = /[*?\\]/.test(full) ? (/^[^*?\\]*(?=\/)/.exec(full)?.[0] ?? "") : full;
-  const forms = [full, fixed ? escapePattern(files.real(fixed)) + full.slice(fixed.length) : full];
-  if (!expanded.includes("/")) forms.push(join(base, "*", expanded));
-  return forms.flatMap((form) => [form, form.replaceAll("/**/", "/")]);
+/** `git push *` covers a bare `git push`. */
+function commandForms(pattern: string): string[] {
+  const spaced = pattern.replace(/[\t\p{Zs}]+/gu, " ");
+  return [pattern, spaced, spaced.replace(/ \*$/, "")];
 }
 
-/** Backtracks to the last star only, where a regular expression with many stars could take for ever. */
-function wildcardMatch(tokens: readonly string[], text: string): boolean {
-  let [token, at, star, resume] = [0, 0, -1, 0];
-  while (at < text.length) {
-    if (tokens[token] === "*") [star, resume] = [token++, at];
-    else if (tokens[token] === "?" || tokens[token]?.at(-1) === text[at]) [token, at] = [token + 1, at + 1];
-    else if (star >= 0) [token, at] = [star + 1, ++resume];
-    else return false;
-  }
-  return tokens.slice(token).every((rest) => rest === "*");
+/** `*.example.com` covers the domain itself. */
+function hostForms(pattern: string): string[] {
+  const host = pattern.toLowerCase().replace(/^\w+:\/\/|\/.*$/g, "");
+  return [host, host.replace(/^\*\./, "")];
+}
+
+/** A rule covers a folder and all below it, whichever of the two it names. */
+function pathForms(written: string, anchors: Anchors): string[] {
+  const pattern = written.replace(/(?<=.)\/+$/, "");
+  const absolute = absolutePattern(pattern, anchors);
+  const places = [absolute, withLinksResolved(absolute, anchors)];
+  const isBareName = !pattern.includes("/") && pattern !== "~";
+  if (isBareName) places.push(join(escapeWildcards(anchors.project), "*", pattern));
+  const atAnyDepth = places.flatMap((place) => [place, place.replaceAll("/**/", "/")]);
+  return atAnyDepth.flatMap((place) => [place, `${place}/*`, place.replace(/\/\*+$/, "")]);
+}
+
+function absolutePattern(pattern: string, { project, home }: Anchors): string {
+  const expanded = pattern.replace(/^~(?=\/|$)/, () => escapeWildcards(home));
+  return isAbsolute(expanded) ? expanded : join(escapeWildcards(project), expanded);
+}
+
+/** A path is judged by where its links lead, so the folders before a rule's first wildcard are followed too. */
+function withLinksResolved(pattern: string, { files }: Anchors): string {
+  const firstSpecial = pattern.search(/[*?\\]/);
+  const fixedEnd = firstSpecial < 0 ? pattern.length : pattern.lastIndexOf("/", firstSpecial);
+  const fixed = pattern.slice(0, fixedEnd);
+  return fixed ? escapeWildcards(files.real(fixed)) + pattern.slice(fixedEnd) : pattern;
 }

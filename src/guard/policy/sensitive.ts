@@ -1,22 +1,86 @@
-// Which files grant execution or change the policy.
+// The files from which a shell, git, an agent or an editor runs commands or takes its policy.
 
 const SHELL_PROFILES = [".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshrc", ".zshenv", ".zprofile"];
-
-/** Protected at any depth. The sandbox keeps those at the top of the project read-only. */
-export const PROTECTED_NAMES: readonly string[] = [
+const GIT_HOOKS = [".husky", ".githooks", ".gitconfig", ".pre-commit-config.yaml", ".lefthook", ".lefthook.yml"];
+const LEFTHOOK = ["lefthook.yml", "lefthook.yaml", "lefthook-local.yml", "lefthook.toml", "lefthook.json"];
+const AGENTS = [
   ".pi",
   "rig.json",
-  ".husky",
-  ".githooks",
-  ".gitconfig",
   ".mcp.json",
-  ...SHELL_PROFILES,
+  ".agents",
+  ".aider.conf.yml",
+  ".amazonq",
+  ".amp",
+  ".augment",
+  ".claude",
+  ".claude.json",
+  ".claude-plugin",
+  ".cline",
+  ".clinerules",
+  ".codex",
+  ".continue",
+  ".copilot",
+  ".crush.json",
+  ".cursor",
+  ".cursorignore",
+  ".factory",
+  ".gemini",
+  ".goose",
+  ".junie",
+  ".kilocode",
+  ".kiro",
+  ".opencode",
+  ".openhands",
+  ".qwen",
+  ".roo",
+  ".roomodes",
+  ".trae",
+  ".windsurf",
+  "opencode.json",
+  "opencode.jsonc",
+];
+const EDITORS = [
+  ".devcontainer",
+  ".devcontainer.json",
+  ".dir-locals.el",
+  ".exrc",
+  ".helix",
+  ".idea",
+  ".lazy.lua",
+  ".nvim.lua",
+  ".nvimrc",
+  ".vimrc",
+  ".vscode",
+  ".zed",
 ];
 
+/** Protected at any depth. */
+const NAMES = new Set([...SHELL_PROFILES, ...GIT_HOOKS, ...LEFTHOOK, ...AGENTS, ...EDITORS]);
+const WORKSPACE_FILE = /\.(code-workspace|sublime-project)$/;
+/** Folders whose own names are too common to protect. */
+const ROUTES = [
+  ".github/hooks",
+  ".github/copilot",
+  ...["git", "fish", "nvim", "helix", "zed", "code/user", "opencode", "goose", "amp"].map((name) => `.config/${name}`),
+];
+/** Claude Code keeps whole checkouts here, and in each the same names are protected anew. */
+const CHECKOUTS = /^.*\/\.claude\/worktrees\/[^/]+(?=\/)/;
+
+/** Relative to the home folder. */
+export const PROTECTED_IN_HOME: readonly string[] = [...NAMES, ...ROUTES, ".config/Code/User"];
+
+/** `route` is from the project's root, or absolute for a path outside. */
 export function isProtectedRoute(route: string): boolean {
-  const names = route.toLowerCase().split("/");
-  return (
-    names.some((name) => name === ".git" || PROTECTED_NAMES.includes(name)) ||
-    /(^|\/)\.config\/(git|fish)\//i.test(route)
-  );
+  const lowered = `/${route.toLowerCase()}`.replace(CHECKOUTS, "");
+  if (lowered.split("/").some(isProtectedName)) return true;
+  return ROUTES.some((known) => `${lowered}/`.includes(`/${known}/`));
+}
+
+/** Whether this very file or folder is protected, be it in an ordinary folder. */
+export function startsProtection(name: string, path: string): boolean {
+  return isProtectedName(name) || ROUTES.some((route) => path.endsWith(route));
+}
+
+function isProtectedName(name: string): boolean {
+  return name === ".git" || NAMES.has(name) || WORKSPACE_FILE.test(name);
 }

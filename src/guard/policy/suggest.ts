@@ -1,5 +1,5 @@
-import type { Step } from "../shell/types.ts";
-import { escapePattern } from "./rules.ts";
+import { escapeWildcards } from "../../kit/glob.ts";
+import type { Step } from "../../kit/process/shell/types.ts";
 
 /** How many words name the action. Any other program is remembered by its whole command. */
 const ACTION_WORDS: [RegExp, number][] = [
@@ -24,5 +24,5 @@ export function suggestCommandRule(step: Step): string {
 }
 
 export function exactCommandRule(text: string): string {
-  return `command:${escapePattern(text.trim())}`;
+  return `command:${escapeWildcards(text.trim())}`;
 }

@@ -1,11 +1,11 @@
-import type { Caller } from "../../kit/ports/guard.ts";
+import type { Caller } from "../../kit/caller.ts";
+import type { Files } from "../../kit/process/disk.ts";
 import type { Mode, NetworkPolicy } from "../modes.ts";
-import type { Files } from "../shell/types.ts";
 import type { RuleBook } from "./rules.ts";
 
 export type Action = "allow" | "ask" | "deny";
 
-/** Real paths, with links resolved. */
+/** Real paths, with links resolved. Like every path in the policy, they are written with slashes on any system. */
 export interface Places {
   project: string;
   home: string;
@@ -27,15 +27,35 @@ export interface Situation {
   env: NodeJS.ProcessEnv;
   tool: string;
   caller: Caller;
+  /** The absolute path that a tool means by this one. */
+  locate(written: string): string;
   /** Whether a command would run in a working sandbox. */
   sandbox: boolean;
   /** Why the policy settings cannot be trusted. */
   problem?: string;
 }
 
+/** What an objection is about. Code decides by this, and never by the words of the reason. */
+export type ObjectionCode =
+  | "rule"
+  | "near-miss"
+  | "credential"
+  | "protected"
+  | "outside"
+  | "mode"
+  | "role"
+  | "risk"
+  | "change"
+  | "unknown"
+  | "network"
+  | "limit"
+  | "settings"
+  | "extension";
+
 /** One reason not to allow a call outright. */
 export interface Objection {
   action: "ask" | "deny";
+  code: ObjectionCode;
   reason: string;
   /** The narrowest allow rule that would lift it. */
   rule?: string;
@@ -53,10 +73,15 @@ export interface Decision {
   sandboxed: boolean;
 }
 
-export function ask(reason: string, rule?: string): Objection {
-  return { action: "ask", reason, rule };
+export function ask(code: ObjectionCode, reason: string, rule?: string): Objection {
+  return { action: "ask", code, reason, rule };
 }
 
-export function deny(reason: string): Objection {
-  return { action: "deny", reason };
+export function deny(code: ObjectionCode, reason: string): Objection {
+  return { action: "deny", code, reason };
+}
+
+/** Whether it is about a thing that the user or the guard has singled out, and not about the mode. */
+export function singlesOut({ code }: Objection): boolean {
+  return code === "rule" || code === "near-miss" || code === "credential" || code === "protected";
 }

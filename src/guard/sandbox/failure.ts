@@ -1,8 +1,8 @@
 // Tells whether the sandbox is why a command failed.
 import { dirname, join, relative, resolve } from "node:path";
+import { escapeWildcards } from "../../kit/glob.ts";
 import { isWithin } from "../../kit/paths.ts";
 import { judgePath } from "../policy/paths.ts";
-import { escapePattern } from "../policy/rules.ts";
 import type { Situation } from "../policy/types.ts";
 import type { Confined, Sandbox } from "./sandbox.ts";
 import { HIDDEN_NOTE } from "./stand-ins.ts";
@@ -38,7 +38,7 @@ export async function causeOf(
   if (NO_ROUTE.test(output)) return { what: "only programs that use HTTP_PROXY reach the network from it" };
   if (NO_SERVICE.test(output)) return { what: "it hides the sockets of other programs" };
   const secret = launch.mounts.hidden.find((path) => output.includes(relative(situation.places.project, path)));
-  if (secret && !situation.caller.child) return { what: `it hides ${secret}`, rule: `read:${escapePattern(secret)}` };
+  if (secret && !situation.caller.child) return { what: `it hides ${secret}`, rule: `read:${escapeWildcards(secret)}` };
   if (secret || NO_LOGIN.test(output) || output.includes(HIDDEN_NOTE)) return { what: "it hides credentials" };
   if (/not (an )?empty/i.test(output) && situation.files.list(situation.caller.cwd).every((name) => name === ".pi")) {
     return { what: "it keeps a .pi folder in the project while a command runs" };
@@ -57,13 +57,11 @@ function blockedWrite(complaint: string, situation: Situation): Cause {
   while (files.kind(folder) !== "folder") folder = dirname(folder);
   const isNarrow =
     !isWithin(folder, places.home) && !isWithin(folder, places.project) && !isWithin(places.project, folder);
-  const isOrdinary = judgePath(path, "write", "sandbox", situation).every(({ reason }) =>
-    reason.endsWith("outside the project"),
-  );
+  const isOrdinary = judgePath(path, "write", "sandbox", situation).every(({ code }) => code === "outside");
   const isShared = [".config", ".local", ".local/bin", ".local/share"].some(
     (route) => folder === join(places.home, route),
   );
-  const rule = isNarrow && isOrdinary && !isShared ? `write:${escapePattern(folder)}/*` : undefined;
+  const rule = isNarrow && isOrdinary && !isShared ? `write:${escapeWildcards(folder)}/*` : undefined;
   return { what: `it blocked a write to ${path}`, rule };
 }
 

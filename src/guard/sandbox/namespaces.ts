@@ -5,9 +5,9 @@ import type { Server, Socket } from "node:net";
 import { delimiter } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import { isWithin, workerPath } from "../../kit/paths.ts";
+import { attempt } from "../../kit/process/disk.ts";
 import { findProgram, killGroup, run, spawnGroup } from "../../kit/processes.ts";
 import { oneLine } from "../../kit/text.ts";
-import { attempt } from "../policy/files.ts";
 import type { RelayOrder } from "./relay.worker.ts";
 
 const START_LIMIT_MS = 15_000;
@@ -21,6 +21,8 @@ interface Programs {
   nsenter: string;
   env: string;
 }
+
+export class MissingProgram extends Error {}
 
 export class Namespaces {
   /** Of the namespace's first process, as seen from outside. */
@@ -125,7 +127,7 @@ function findPrograms(project: string): Programs {
     .filter((folder) => folder.startsWith("/") && !isOwn(folder));
   const find = (name: string): string => {
     const file = findProgram(name, folders.join(delimiter));
-    if (!file) throw new Error(`${name} is not installed`);
+    if (!file) throw new MissingProgram(`${name} is not installed`);
     return file;
   };
   return { bwrap: find("bwrap"), nsenter: find("nsenter"), env: find("env") };

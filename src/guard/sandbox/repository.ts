@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { run } from "../../kit/processes.ts";
-import { attempt, disk } from "../policy/files.ts";
+import { attempt, disk } from "../../kit/process/disk.ts";
+import { Git } from "../../kit/process/git.ts";
 
 const tracked = new Map<string, boolean>();
 
@@ -46,9 +46,10 @@ export function gitControls(folder: string, depth = 0): string[] {
 export async function untracked(root: string, files: string[]): Promise<string[]> {
   const fresh = files.filter((file) => !tracked.has(file));
   if (fresh.length > 0) {
-    const args = ["-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "-z", "--recurse-submodules", "--"];
-    const listed = await run("git", [...args, ...fresh], { cwd: root, timeoutMs: 5000 }).catch(() => undefined);
-    const known = new Set(listed?.stdout.split("\0").map((name) => join(root, name)));
+    const git = new Git({ cwd: root, timeoutMs: 5000, env: { GIT_LITERAL_PATHSPECS: "1" } });
+    // Where git cannot tell, the file is hidden.
+    const listed = await git.fields(["ls-files", "-z", "--recurse-submodules", "--", ...fresh]).catch(() => []);
+    const known = new Set(listed.map((name) => join(root, name)));
     for (const file of fresh) if (!tracked.has(file)) tracked.set(file, known.has(file));
   }
   return files.filter((file) => !tracked.get(file));

@@ -1,4 +1,4 @@
-import type { GuardRequest } from "../../kit/ports/guard.ts";
+import type { CallRequest } from "../../kit/caller.ts";
 import type { Gate } from "../gate.ts";
 import { askerOf } from "../question.ts";
 import type { Cause } from "./failure.ts";
@@ -7,7 +7,7 @@ import type { Cause } from "./failure.ts";
 export async function offerRetry(
   gate: Gate,
   command: string,
-  request: GuardRequest,
+  request: CallRequest,
   { what, rule }: Cause,
 ): Promise<{ note: string; again?: "inside" | "outside" }> {
   const { kit, state } = gate.host;

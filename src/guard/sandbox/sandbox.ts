@@ -1,16 +1,17 @@
 // The sandbox of this Pi process. It starts on first use and outlives `/new`.
 import { rmdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import type { GuardRequest, ShellLaunch, ShellRequest } from "../../kit/ports/guard.ts";
+import type { CallRequest } from "../../kit/caller.ts";
+import type { ShellLaunch, ShellRequest } from "../../kit/ports/guard.ts";
+import { attempt } from "../../kit/process/disk.ts";
 import { errorMessage } from "../../kit/text.ts";
-import { attempt } from "../policy/files.ts";
 import { judgeConnection } from "../policy/network.ts";
 import type { Situation } from "../policy/types.ts";
 import { session } from "../session.ts";
 import { Connections } from "./connections.ts";
 import { sandboxEnvironment } from "./environment.ts";
 import { type Mounts, planMounts } from "./mounts.ts";
-import { Namespaces } from "./namespaces.ts";
+import { MissingProgram, Namespaces } from "./namespaces.ts";
 import { Ports } from "./ports.ts";
 import { createProxy } from "./proxy.ts";
 
@@ -55,9 +56,10 @@ async function start(project: string): Promise<Sandbox | Unavailable> {
     return new Sandbox(await Namespaces.start(project));
   } catch (error) {
     const why = errorMessage(error);
-    const remedy = why.endsWith("not installed")
-      ? "Install bubblewrap and util-linux, then restart Pi."
-      : "Allow unprivileged user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0; in a container: its security profile), then restart Pi.";
+    const remedy =
+      error instanceof MissingProgram
+        ? "Install bubblewrap and util-linux, then restart Pi."
+        : "Allow unprivileged user namespaces (on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0; in a container: its security profile), then restart Pi.";
     return { why, remedy };
   }
 }
@@ -114,7 +116,7 @@ export class Sandbox {
     this.#placeholders.clear();
   }
 
-  #proxyFor(request: GuardRequest): Promise<{ port: number; connections: Connections }> {
+  #proxyFor(request: CallRequest): Promise<{ port: number; connections: Connections }> {
     const name = request.caller.child?.name ?? "";
     const opening =
       this.#proxies.get(name) ??
@@ -130,7 +132,7 @@ export class Sandbox {
     return opening;
   }
 
-  async #admitServices(situation: Situation, request: GuardRequest): Promise<void> {
+  async #admitServices(situation: Situation, request: CallRequest): Promise<void> {
     const allows = (port: number, now: Situation): boolean =>
       ["localhost", "127.0.0.1"].some((host) => judgeConnection(host, port, undefined, now).length === 0);
     const services = situation.rules.of("allow", "host").length > 0 ? await this.ports.services() : [];

@@ -1,8 +1,8 @@
 // Finds what the sandbox must treat specially.
 import { type Dirent, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { attempt } from "../../kit/process/disk.ts";
 import { findProgram } from "../../kit/processes.ts";
-import { attempt } from "../policy/files.ts";
 
 const MAX_FOLDERS = 500;
 const MAX_ENTRIES = 10_000;
@@ -42,8 +42,13 @@ export function packageCaches(home: string): string[] {
   return caches;
 }
 
-/** The paths that `matters`, nearest first, within limits that keep a command's start quick. */
-export function findInTree(root: string, matters: (name: string, path: string) => boolean): string[] {
+type Test = (name: string, path: string) => boolean;
+
+/**
+ * The paths that pass either test, nearest first, within limits that keep a command's start quick. A folder that
+ * passes `whole` is not looked into.
+ */
+export function findInTree(root: string, { whole, also }: { whole: Test; also: Test }): string[] {
   const found: string[] = [];
   const folders = [root];
   let seen = 0;
@@ -51,8 +56,10 @@ export function findInTree(root: string, matters: (name: string, path: string) =
     const entries = attempt(() => entriesOf(folder)) ?? [];
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
-      if (matters(entry.name, path)) found.push(path);
-      else if (entry.isDirectory() && folders.length < MAX_FOLDERS && !GENERATED.test(entry.name)) folders.push(path);
+      const isWhole = whole(entry.name, path);
+      if (isWhole || also(entry.name, path)) found.push(path);
+      const isOpened = !isWhole && entry.isDirectory() && !GENERATED.test(entry.name);
+      if (isOpened && folders.length < MAX_FOLDERS) folders.push(path);
     }
     seen += entries.length;
     if (seen > MAX_ENTRIES) break;

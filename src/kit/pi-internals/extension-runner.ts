@@ -1,5 +1,8 @@
 // Pi has no API that passes a child session's tool calls through the parent's handlers, or that shares its models.
+
+import { isAbsolute } from "node:path";
 import { type Extension, type ExtensionContext, ExtensionRunner, ModelRuntime } from "@earendil-works/pi-coding-agent";
+import { isWithin, packagePath } from "../paths.ts";
 
 export interface LoadedExtensions {
   runner: ExtensionRunner;
@@ -23,6 +26,15 @@ export function findExtensions(ctx: ExtensionContext): LoadedExtensions | undefi
   const [runner] = seen;
   const extensions: unknown = runner && Reflect.get(runner, "extensions");
   return runner && Array.isArray(extensions) ? { runner, extensions } : undefined;
+}
+
+/** A runner that holds only other packages' handlers, and gives them this context. */
+export function otherPackagesIn({ runner, extensions }: LoadedExtensions, ctx: ExtensionContext): ExtensionRunner {
+  // A built-in or inline extension has a name in place of a path.
+  const others = extensions.filter(
+    ({ resolvedPath }) => !isAbsolute(resolvedPath) || !isWithin(packagePath(), resolvedPath),
+  );
+  return Object.create(runner, { extensions: { value: others }, createContext: { value: () => ctx } });
 }
 
 /** The live models, with extensions' providers and `--api-key`. Without it, a child has only stored credentials. */

@@ -7,18 +7,21 @@ type Listener = (flag: string, owner: string) => void;
 
 const METHOD = "detectExtensionConflicts";
 let listener: Listener | undefined;
+let hasRun = false;
 
-export function canYieldFlags(): boolean {
-  return typeof Reflect.get(DefaultResourceLoader.prototype, METHOD) === "function";
+/** Whether our patch ran when Pi loaded its extensions. Undefined if no flag was registered. */
+export function didYieldFlags(): boolean | undefined {
+  return listener && hasRun;
 }
 
 /** Withdraws our flags that another package also registers, just before Pi looks for conflicts. */
 export function yieldConflictingFlags(onYield: Listener): void {
   const isInstalled = listener !== undefined;
   listener = onYield;
-  if (isInstalled || !canYieldFlags()) return;
-  const detect: Detector = Reflect.get(DefaultResourceLoader.prototype, METHOD);
+  const detect: Detector | undefined = Reflect.get(DefaultResourceLoader.prototype, METHOD);
+  if (isInstalled || !detect) return;
   const withdrawThenDetect: Detector = function (extensions) {
+    hasRun = true;
     const ours = extensions.find(
       (extension) => isWithin(packagePath(), extension.resolvedPath) && extension.flags.size > 0,
     );

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Type } from "typebox";
 import { expect, test, vi } from "vitest";
 import { makeHome } from "../../../test/harness/index.ts";
+import { features as shipped } from "../../index.ts";
 import { accept } from "../consent.ts";
 import { defineFeature } from "../feature.ts";
 import { Settings } from "./settings.ts";
@@ -12,7 +13,7 @@ const features = [
     summary: "",
     defaults: { watts: 40, program: "" },
     schema: () => ({ watts: Type.Number({ minimum: 1 }), program: Type.String() }),
-    safeInProject: (key) => key === "watts",
+    safeInProject: { watts: true },
     setup() {},
   }),
   defineFeature({ id: "lock", summary: "", failsClosed: true, defaults: {}, schema: () => ({}), setup() {} }),
@@ -83,4 +84,25 @@ test("saving refuses to edit a file that does not parse", async () => {
   const { settings, home, path } = await load('{ "lamp": ');
   await expect(settings.save(["lamp", "watts"], 75)).rejects.toThrow(/not valid JSON.*unchanged/);
   expect(home.read(path)).toBe('{ "lamp": ');
+});
+
+test.each([
+  ["agents", "maxRunning", 2],
+  ["agents", "maxDepth", 2],
+  ["proc", "maxProcesses", 2],
+  ["proc", "logBytes", 100_000],
+  ["fetch", "timeoutSeconds", 10],
+  ["http", "timeoutSeconds", 10],
+  ["lsp", "idleMinutes", 2],
+  ["workflow", "checkTimeoutSeconds", 10],
+])("without consent, a project can lower %s.%s and cannot raise it", async (id, key, own) => {
+  const applied = async (value) => {
+    const { home } = await load({ [id]: { [key]: own } }, { [id]: { [key]: value } });
+    const settings = new Settings(shipped, home.project);
+    return [settings.of(id)[key], settings.awaitsConsent];
+  };
+  expect([await applied(own / 2), await applied(own * 2)]).toEqual([
+    [own / 2, false],
+    [own, true],
+  ]);
 });

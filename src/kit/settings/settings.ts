@@ -86,7 +86,8 @@ export class Settings {
 }
 
 function needsNoConsent(feature: AnyFeature, key: string, value: unknown, user: Record<string, unknown>): boolean {
-  if (key !== "enabled") return feature.safeInProject?.(key, value, user) ?? false;
   // A project may switch an ordinary feature off and the guard on, but not the reverse.
-  return value === user.enabled || value === (feature.failsClosed ?? false);
+  if (key === "enabled") return value === user.enabled || value === (feature.failsClosed ?? false);
+  const safety = feature.safeInProject?.[key];
+  return safety === true || (safety?.(value, user[key]) ?? false);
 }

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter } from "node:path";
-import { resolveUserPath } from "../../kit/paths.ts";
 import { findProgram } from "../../kit/processes.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import type { PreviewSettings } from "../settings.ts";
 
 const NAMES = [
@@ -20,7 +20,7 @@ export class NoChromium extends Error {}
 export function findChromium({ chromium }: PreviewSettings): string {
   const chosen = chromium.trim();
   if (chosen) {
-    const program = findProgram(chosen.includes("/") ? resolveUserPath(chosen, homedir()) : chosen);
+    const program = findProgram(chosen.includes("/") ? resolvePath(chosen, homedir()) : chosen);
     if (!program)
       throw new Error(`preview.chromium names ${chosen}, which is not a program. Correct it, or remove it.`);
     return program;

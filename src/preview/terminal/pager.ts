@@ -1,13 +1,15 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, type KeyId, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import { type Component, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine } from "../../kit/text.ts";
+import { innerWidth, rule } from "../../kit/ui/frame.ts";
+import { CANCEL, isPressed, type Key, rowsMoved, withBoundKeys } from "../../kit/ui/keys.ts";
+import { Scroll } from "../../kit/ui/scrolling.ts";
 import type { Source } from "../source.ts";
 import { layOut } from "./blocks.ts";
 
 /** The title, two rules and the hint. */
 const CHROME_ROWS = 4;
-const CLOSE_KEYS: KeyId[] = ["escape", "q", "ctrl+c"];
 
 export function showInTerminal(source: Source, ctx: ExtensionContext): Promise<void> {
   return ctx.ui.custom<void>((tui, theme, _keys, done) => new Pager(source, tui, theme, done), {
@@ -26,8 +28,8 @@ class Pager implements Component {
   #lines: string[] = [];
   #width = 0;
   #isFocused = false;
-  /** May lie past the end: it then follows the lines as they arrive. */
-  #top = 0;
+  #isLayingOut = false;
+  readonly #scroll = new Scroll();
 
   constructor(source: Source, tui: TUI, theme: Theme, close: () => void) {
     this.#source = source;
@@ -56,32 +58,34 @@ class Pager implements Component {
 
   handleInput(data: string): void {
     const page = this.#height() - 1;
-    const moves: [KeyId[], number][] = [
-      [["up", "k"], -1],
-      [["down", "j"], 1],
-      [["pageUp", "left", "b"], -page],
-      [["pageDown", "right", "space"], page],
+    const moves: [Key[], number][] = [
+      [["left", "b"], -page],
+      [["right", "space"], page],
       [["home", "g"], -Infinity],
       [["end", "shift+g"], Infinity],
     ];
-    const isAmong = (keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
-    if (isAmong(CLOSE_KEYS)) this.#close();
-    this.#top = Math.max(0, this.#firstShown() + (moves.find(([keys]) => isAmong(keys))?.[1] ?? 0));
+    const ownMove = moves.find(([keys]) => isPressed(data, ...keys))?.[1] ?? 0;
+    if (isPressed(data, CANCEL, "q")) this.#close();
+    else this.#scroll.move(rowsMoved(data, page) || ownMove);
     this.#tui.requestRender();
   }
 
   render(width: number): string[] {
     if (width !== this.#width) void this.#layOut(width);
-    const [theme, top, height] = [this.#theme, this.#firstShown(), this.#height()];
-    const position = `${top + 1}-${Math.min(top + height, this.#lines.length)} of ${this.#lines.length}`;
+    const theme = this.#theme;
+    const height = this.#height();
+    // While the text is laid out anew, the place is kept for when the lines get there.
+    const isAhead = this.#isLayingOut && this.#scroll.reach(height) > this.#lines.length;
+    const shown = isAhead ? this.#lines.slice(-height) : this.#scroll.inSight(this.#lines, height);
+    const top = isAhead ? this.#lines.length - shown.length : this.#scroll.top;
+    const position = `${top + 1}-${top + shown.length} of ${this.#lines.length}`;
     const inset = (line = ""): string => truncateToWidth(` ${line}`, width, "…", true);
-    const rule = theme.fg("border", "─".repeat(width));
     return [
       inset(`${theme.bold(oneLine(this.#source.title))} ${theme.fg("muted", `· ${position}`)}`),
-      rule,
-      ...Array.from({ length: height }, (_, row) => inset(this.#lines[top + row])),
-      rule,
-      inset(theme.fg("dim", "↑↓ scroll · ←→ page · home, end · esc close")),
+      rule(width, theme),
+      ...Array.from({ length: height }, (_none, row) => inset(shown[row])),
+      rule(width, theme),
+      inset(theme.fg("dim", withBoundKeys("↑↓ scroll · ←→ page · home, end · esc close"))),
     ];
   }
 
@@ -89,17 +93,14 @@ class Pager implements Component {
     return Math.max(2, this.#tui.terminal.rows - CHROME_ROWS);
   }
 
-  #firstShown(): number {
-    return Math.max(0, Math.min(this.#top, this.#lines.length - this.#height()));
-  }
-
   async #layOut(width: number): Promise<void> {
     const lines: string[] = [];
     this.#lines = lines;
     this.#width = width;
+    this.#isLayingOut = true;
     try {
       await nextTurn();
-      for await (const piece of layOut(this.#source.markdown, Math.max(1, width - 2), this.#theme)) {
+      for await (const piece of layOut(this.#source.markdown, innerWidth(width), this.#theme)) {
         for (const line of piece) lines.push(line);
         this.#tui.requestRender();
         await nextTurn();
@@ -107,7 +108,8 @@ class Pager implements Component {
       }
     } catch (error) {
       lines.push(this.#theme.fg("error", `The rest cannot be shown: ${oneLine(errorMessage(error))}`));
-      this.#tui.requestRender();
     }
+    this.#isLayingOut = false;
+    this.#tui.requestRender();
   }
 }

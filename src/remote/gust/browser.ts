@@ -1,14 +1,9 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import {
-  type Component,
-  Input,
-  type KeyId,
-  matchesKey,
-  type TUI,
-  truncateToWidth,
-  wrapTextWithAnsi,
-} from "@earendil-works/pi-tui";
+import { type Component, Input, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine } from "../../kit/text.ts";
+import { DIVIDER_WIDTH, frame, hintLines, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, type Key } from "../../kit/ui/keys.ts";
+import { listRows, moved, Scroll } from "../../kit/ui/scrolling.ts";
 import type { GustClient } from "./client.ts";
 import { threadLines, threadRow } from "./thread-text.ts";
 import type { Thread } from "./threads.ts";
@@ -17,6 +12,8 @@ import type { Workers } from "./workers.ts";
 const TWO_PANES_FROM = 84;
 /** Rows taken by the frame, the panels and the footer. */
 const CHROME_ROWS = 12;
+const SCROLL_LINES = 3;
+const HINTS = ["r reply", "s review", "x resolve", "f filter", "w workers", "g refresh", "esc close"];
 const FILTERS = ["all", "open", "submitted", "seen", "review", "done"];
 const PROMPTS = { human: "Reply: ", agent: "Reply as the agent: ", review: "Send to review: " };
 
@@ -37,7 +34,7 @@ export class ThreadBrowser implements Component {
   #threads: Thread[];
   #selectedId: string | undefined;
   #filter = 0;
-  #scroll = 0;
+  #scroll = new Scroll();
   #draft: Draft | undefined;
   /** The thread whose resolving awaits a yes. */
   #resolving: string | undefined;
@@ -72,47 +69,48 @@ export class ThreadBrowser implements Component {
   }
 
   handleInput(data: string): void {
-    const is = (...keys: KeyId[]): boolean => keys.some((key) => matchesKey(data, key));
-    const [draft, resolving] = [this.#draft, this.#resolving];
+    const is = (...keys: Key[]): boolean => isPressed(data, ...keys);
+    const draft = this.#draft;
+    const resolving = this.#resolving;
     this.#problem = "";
     this.#resolving = undefined;
     if (resolving !== undefined) {
       if (is("y")) this.#perform(() => this.#client.mark(resolving, "done").then(() => this.refresh()));
     } else if (!draft) this.#browse(is);
-    else if (is("escape", "ctrl+c")) this.#draft = undefined;
+    else if (is(CANCEL)) this.#draft = undefined;
     else if (is("tab") && draft.as !== "review") draft.as = draft.as === "human" ? "agent" : "human";
-    else if (is("enter")) this.#send(draft);
+    else if (is(CONFIRM)) this.#send(draft);
     else draft.input.handleInput(data);
     this.#tui.requestRender();
   }
 
   render(width: number): string[] {
     const theme = this.#theme;
-    const inner = Math.max(1, width - 2);
+    const inner = innerWidth(width);
     const { shown, index } = this.#selection();
     const state = `${FILTERS[this.#filter]} · workers ${this.#workers.isOn ? "on" : "off"}`;
     const title = `${theme.bold(`Gust ${Math.min(index + 1, shown.length)}/${shown.length}`)} ${theme.fg("muted", state)}`;
     const body = shown.length > 0 ? this.#panes(inner) : [theme.fg("muted", "No threads here.")];
-    const border = theme.fg("border", "─".repeat(width));
     const problem = oneLine(this.#problem || this.#whyStale);
     const warning = problem ? wrapTextWithAnsi(theme.fg("error", problem), inner) : [];
-    const inside = [title, ...body, ...warning, ...this.#footer(inner)];
-    return [border, ...inside.map((line) => truncateToWidth(` ${line}`, width, "…")), border];
+    return frame([title, ...body, ...warning, ...this.#footer(inner)], width, theme);
   }
 
-  #browse(is: (...keys: KeyId[]) => boolean): void {
+  #browse(is: (...keys: Key[]) => boolean): void {
     const { shown, index } = this.#selection();
     const id = shown[index]?.id;
-    const step = Number(is("down", "j")) - Number(is("up", "k"));
-    if (step !== 0) [this.#selectedId, this.#scroll] = [shown[index + step]?.id ?? id, 0];
-    else if (is("shift+j", "pageDown")) this.#scroll += 3;
-    else if (is("shift+k", "pageUp")) this.#scroll = Math.max(0, this.#scroll - 3);
-    else if (is("escape", "ctrl+c", "q")) this.#close();
+    const step = Number(is("tui.select.down", "j")) - Number(is("tui.select.up", "k"));
+    if (step !== 0) {
+      this.#selectedId = shown[moved(index, step, shown.length)]?.id;
+      this.#scroll = new Scroll();
+    } else if (is("shift+j", "tui.select.pageDown")) this.#scroll.move(SCROLL_LINES);
+    else if (is("shift+k", "tui.select.pageUp")) this.#scroll.move(-SCROLL_LINES);
+    else if (is(CANCEL, "q")) this.#close();
     else if (is("f")) this.#filter = (this.#filter + 1) % FILTERS.length;
     else if (is("g")) void this.refresh();
     else if (is("w")) this.#perform(async () => (this.#workers.isOn ? this.#workers.stop() : this.#workers.start()));
     else if (is("x")) this.#resolving = id;
-    else if (id !== undefined && is("enter", "r", "s")) {
+    else if (id !== undefined && is(CONFIRM, "r", "s")) {
       const input = Object.assign(new Input({ prompt: "" }), { focused: true });
       this.#draft = { id, as: is("s") ? "review" : "human", input };
     }
@@ -124,7 +122,8 @@ export class ThreadBrowser implements Component {
     this.#perform(async () => {
       await this.#client.post(id, input.getValue(), as);
       await this.refresh();
-      [this.#draft, this.#scroll] = [undefined, Number.MAX_SAFE_INTEGER];
+      this.#draft = undefined;
+      this.#scroll.move(Number.MAX_SAFE_INTEGER);
     });
   }
 
@@ -158,42 +157,33 @@ export class ThreadBrowser implements Component {
       ];
     }
     const left = Math.floor(width * 0.4);
-    const [list, detail] = [this.#list(height), this.#detail(width - left - 3, height)];
-    return Array.from(
-      { length: Math.max(list.length, detail.length) },
-      (_none, row) =>
-        `${truncateToWidth(list[row] ?? "", left, "…", true)} ${this.#theme.fg("borderMuted", "│")} ${detail[row] ?? ""}`,
-    );
+    return sideBySide(this.#list(height), left, this.#detail(width - left - DIVIDER_WIDTH, height), this.#theme);
   }
 
   #list(height: number): string[] {
     const { shown, index } = this.#selection();
-    const first = Math.max(0, Math.min(index - Math.floor(height / 2), shown.length - height));
-    const arrow = this.#theme.fg("accent", "→");
-    return shown
-      .slice(first, first + height)
-      .map((thread, offset) => `${first + offset === index ? arrow : " "} ${threadRow(thread, this.#theme)}`);
+    const draw = (inSight: Thread[]): string[] => inSight.map((thread) => threadRow(thread, this.#theme));
+    return listRows({ items: shown, selected: index, height, draw }, this.#theme);
   }
 
   #detail(width: number, height: number): string[] {
     const { shown, index } = this.#selection();
     const thread = shown[index];
     const lines = thread ? threadLines(thread, this.#workers.byThread.get(thread.id), width, this.#theme) : [];
-    const top = Math.max(0, Math.min(this.#scroll, lines.length - height));
-    this.#scroll = top;
-    if (top + height >= lines.length) return lines.slice(top);
-    return [...lines.slice(top, top + height - 1), this.#theme.fg("dim", "↓ more · J/K scroll")];
+    const inSight = this.#scroll.inSight(lines, height);
+    if (this.#scroll.top + height >= lines.length) return inSight;
+    return [...inSight.slice(0, -1), this.#theme.fg("dim", "↓ more · J/K scroll")];
   }
 
   #footer(width: number): string[] {
-    const [theme, draft] = [this.#theme, this.#draft];
+    const theme = this.#theme;
+    const draft = this.#draft;
     if (this.#resolving !== undefined) return [theme.fg("warning", `Resolve thread ${this.#resolving}? y/n`)];
-    if (!draft)
-      return [theme.fg("dim", "r reply · s review · x resolve · f filter · w workers · g refresh · esc close")];
+    if (!draft) return hintLines(HINTS, width, theme);
     const prompt = PROMPTS[draft.as];
     return [
       theme.fg("accent", prompt) + draft.input.render(Math.max(1, width - prompt.length)).join(""),
-      theme.fg("dim", `enter send${draft.as === "review" ? "" : " · tab switch author"} · esc cancel`),
+      ...hintLines(["enter send", ...(draft.as === "review" ? [] : ["tab switch author"]), "esc cancel"], width, theme),
     ];
   }
 }

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import type { Finding } from "../../kit/checks.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
 import { run } from "../../kit/processes.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
 import type { GustSettings } from "./index.ts";
 import { readSnapshot, readThread, readThreads, type Snapshot, type Thread } from "./threads.ts";
@@ -28,7 +28,7 @@ export class GustClient {
 
   /** A `folder` that is given names the instance, whatever the variables say. */
   constructor(settings: GustSettings, cwd: string, folder?: string) {
-    this.folder = resolveUserPath(folder || process.env.GUST_CWD || ".", cwd);
+    this.folder = resolvePath(folder || process.env.GUST_CWD || ".", cwd);
     this.#settings = settings;
     this.#socket = folder ? undefined : process.env.GUST_SOCKET;
   }

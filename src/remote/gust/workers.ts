@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Kit } from "../../kit/kit.ts";
+import { modelName } from "../../kit/models.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import type { AgentsPort } from "../../kit/ports/agents.ts";
 import { clip, errorMessage, oneLine } from "../../kit/text.ts";
@@ -126,7 +127,7 @@ export class Workers {
       answered.set(thread.id, humanReplies(thread));
       note(worker, `Asked: ${thread.messages?.findLast(({ author }) => author === "human")?.text ?? thread.text}`);
       const chat = this.#kit.lifetime.ctx?.model;
-      const model = this.#settings.model || (chat && `${chat.provider}/${chat.id}`);
+      const model = this.#settings.model || (chat && modelName(chat));
       const task = readPrompt("remote/gust-worker", { folder: this.#client.folder, thread: quoted(thread) });
       const { succeeded, text } = await agents.run({ name: worker.agent, task, model, signal });
       if (!succeeded) throw new Error(text);

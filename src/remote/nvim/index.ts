@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
 import type { Bridge } from "./bridge.ts";
@@ -23,7 +23,7 @@ export const nvim = defineFeature({
       if (!ctx.hasUI || bridge) return;
       try {
         const { openBridge } = await import("./bridge.ts");
-        bridge = await openBridge(resolveUserPath(settings.folder, ctx.cwd), ctx.cwd, pi, kit.lifetime);
+        bridge = await openBridge(resolvePath(settings.folder, ctx.cwd), ctx.cwd, pi, kit.lifetime);
       } catch (error) {
         problem = `Neovim's socket is not open: ${errorMessage(error)}`;
         say(ctx, problem, "warning");

@@ -1,4 +1,5 @@
 import { runIsolated } from "../../kit/isolate.ts";
+import { Queue } from "../../kit/queue.ts";
 import type { Block, Item } from "./transcript.ts";
 
 const TIMEOUT_MS = 5000;
@@ -11,14 +12,12 @@ export type ShownItem = Item | { id: string; kind: "assistant"; html: string };
 export class Renderer {
   readonly #replies = new Map<string, Promise<string | undefined>>();
   #cachedChars = 0;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
 
   /** Empty if rendering fails; the page then shows the text as it is. */
   render(blocks: Block[]): Promise<string[]> {
     const job = () => runIsolated<string[]>("phone", { blocks }, { timeoutMs: TIMEOUT_MS }).catch((): string[] => []);
-    const rendered = this.#queue.then(job);
-    this.#queue = rendered;
-    return rendered;
+    return this.#queue.run(job);
   }
 
   async show(items: Item[]): Promise<ShownItem[]> {

@@ -5,6 +5,7 @@ import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip, isRecord, oneLine, plainText, plural, textOf } from "../../kit/text.ts";
 import type { Tools } from "../../kit/tools.ts";
+import { unwrapCall } from "../../kit/use-tool-call.ts";
 
 const PAGE_ITEMS = 40;
 /** A page ends early once it holds this much text. */
@@ -108,9 +109,8 @@ function rawBodyOf(entry: SessionEntry, session: Session): Block[] {
   return [code(JSON.stringify(args, null, 2), "json"), code(output)];
 }
 
-export function describeCall(name: string, args: unknown, tools: Tools): { title: string; summary: string } {
-  const values = isRecord(args) ? args : {};
-  if (name === "use_tool" && typeof values.tool === "string") return describeCall(values.tool, values.args, tools);
+export function describeCall(called: string, input: unknown, tools: Tools): { title: string; summary: string } {
+  const { tool: name, args: values } = unwrapCall(called, input);
   const firstText = [values.command, values.pattern, values.path, ...Object.values(values)].find(
     (value) => typeof value === "string",
   );

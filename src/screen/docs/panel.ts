@@ -18,7 +18,8 @@ interface DocChange {
   path: string;
 }
 
-export function showDocsPanel(pi: ExtensionAPI, { panels, lifetime }: Kit, cwd: string): void {
+export function showDocsPanel(pi: ExtensionAPI, kit: Kit, cwd: string): void {
+  const { panels, lifetime } = kit;
   let changes: DocChange[] = [];
   let failure: string | undefined;
   const named = ({ kind, path }: DocChange, theme: Theme): string =>
@@ -35,7 +36,7 @@ export function showDocsPanel(pi: ExtensionAPI, { panels, lifetime }: Kit, cwd: 
     },
     rows: (theme) => changes.map(({ kind, path }) => `${theme.fg(KINDS[kind].colour, kind.padEnd(7))}  docs/${path}`),
   });
-  watchWorkTree(pi, lifetime, async () => {
+  watchWorkTree(pi, kit, async () => {
     try {
       [changes, failure] = [await readChanges(cwd, lifetime.signal), undefined];
     } catch (error) {

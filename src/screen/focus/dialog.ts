@@ -1,5 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Menu, showMenu } from "../../kit/menu.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import { BIAS, type Column, DEFAULT_COLUMN, WIDTH } from "./column.ts";
 import type { Focus } from "./focus.ts";
 
@@ -65,7 +66,7 @@ function menuFor(focus: Focus): Menu<Row, Row> {
       { keys: ["shift+left", "shift+h"], hint: "H/L fine", run: step(-1, "fine") },
       { keys: ["shift+right", "shift+l"], run: step(1, "fine") },
       {
-        keys: ["enter"],
+        keys: [CONFIRM],
         hint: "enter preset or apply",
         run(row, { close }) {
           if (row === "save" || row === "session") close(row);

@@ -47,17 +47,18 @@ export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings,
 /** Keeps `found` current in the background, until another footer takes the place of ours. */
 function followRepository(
   pi: ExtensionAPI,
-  { lifetime }: Kit,
+  kit: Kit,
   settings: FooterSettings,
   cwd: string,
   tui: TUI,
   data: ReadonlyFooterDataProvider,
 ): { found: Pick<Facts, "diff" | "pullRequest">; stop(): void } {
+  const { lifetime } = kit;
   const found: Pick<Facts, "diff" | "pullRequest"> = {};
   let isShown = true;
   const wants = (id: SegmentId): boolean => isShown && settings.rows.flat().includes(id);
 
-  const refreshDiff = watchWorkTree(pi, lifetime, async () => {
+  const refreshDiff = watchWorkTree(pi, kit, async () => {
     if (!wants("diff")) return;
     const [{ Repository }, { readFigures }] = [await import("../git/repository.ts"), await import("../git/figures.ts")];
     found.diff = await Repository.open(cwd, lifetime.signal)

@@ -1,7 +1,7 @@
-import { findProgram, type RunResult, run } from "../../kit/processes.ts";
-import { oneLine } from "../../kit/text.ts";
+import { Git } from "../../kit/process/git.ts";
+import { findProgram } from "../../kit/processes.ts";
 
-const LIMITS = { timeoutMs: 20_000, maxBytes: 64 * 1024 * 1024 };
+const IN_BACKGROUND = { timeoutMs: 20_000, env: { LC_ALL: "C" }, withoutLfs: true };
 
 export interface Change {
   /** Git's two status letters, such as ` M` or `??`. */
@@ -15,70 +15,38 @@ export class Repository {
   readonly root: string;
   /** The way from the root to the folder that was opened: empty, or ending in a slash. */
   readonly prefix: string;
-  readonly #env: NodeJS.ProcessEnv;
-  readonly #signal: AbortSignal | undefined;
+  readonly #git: Git;
 
   /** Undefined outside a work tree, or without git. */
   static async open(cwd: string, signal?: AbortSignal): Promise<Repository | undefined> {
     if (!findProgram("git")) return undefined;
-    const options = { ...LIMITS, cwd, signal };
-    const place = await run("git", ["rev-parse", "--show-toplevel", "--show-prefix"], options);
+    const asked = new Git({ ...IN_BACKGROUND, cwd, signal });
+    const place = await asked.attempt(["rev-parse", "--show-toplevel", "--show-prefix"]);
     if (place.code !== 0) return undefined;
     const [root = cwd, prefix = ""] = place.stdout.split("\n");
-    const filters = await run("git", ["config", "-z", "--name-only", "--get-regexp", "^filter\\."], options);
-    return new Repository(root, prefix, filters.stdout.split("\0").filter(Boolean), signal);
+    return new Repository(root, prefix, signal);
   }
 
-  private constructor(root: string, prefix: string, filterKeys: string[], signal: AbortSignal | undefined) {
+  private constructor(root: string, prefix: string, signal: AbortSignal | undefined) {
     this.root = root;
     this.prefix = prefix;
-    this.#signal = signal;
-    const overrides = [
-      // `git diff` rewrites the index even without optional locks.
-      ["diff.autoRefreshIndex", "false"],
-      ["core.fsmonitor", "false"],
-      // A filter is a program, and that of Git LFS writes under .git.
-      ...filterKeys.map((key) => [key, ""]),
-    ];
-    const inherited = Number(process.env.GIT_CONFIG_COUNT ?? 0);
-    this.#env = {
-      ...process.env,
-      LC_ALL: "C",
-      GIT_OPTIONAL_LOCKS: "0",
-      // A partial clone fetches the objects that it lacks; git before 2.44 needs the second.
-      GIT_NO_LAZY_FETCH: "1",
-      GIT_ALLOW_PROTOCOL: "none",
-      GIT_CONFIG_COUNT: `${inherited + overrides.length}`,
-    };
-    for (const [index, [key, value]] of overrides.entries()) {
-      this.#env[`GIT_CONFIG_KEY_${inherited + index}`] = key;
-      this.#env[`GIT_CONFIG_VALUE_${inherited + index}`] = value;
-    }
+    this.#git = new Git({ ...IN_BACKGROUND, cwd: root, signal });
   }
 
   /** The answer to a question that git may refuse, such as a ref that is not there. */
   async ask(...args: string[]): Promise<string | undefined> {
-    const { code, stdout } = await this.#run(args);
+    const { code, stdout } = await this.#git.attempt(args);
     return (code === 0 && stdout.trim()) || undefined;
   }
 
-  async read(...args: string[]): Promise<string> {
-    const { code, stdout, stderr } = await this.#run(args);
-    if (code !== 0) throw new Error(`git ${args[0]} failed: ${oneLine(stderr)}`);
-    return stdout;
+  read(...args: string[]): Promise<string> {
+    return this.#git.output(args);
   }
 
   /** What is staged, unstaged or untracked, in the whole tree or below one folder. */
   async changes(folder = ""): Promise<Change[]> {
     const options = ["--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
-    const records = await this.read("status", ...options, "--", `:(top,literal)${folder}`);
-    return records
-      .split("\0")
-      .slice(0, -1)
-      .map((record) => ({ code: record.slice(0, 2), path: record.slice(3) }));
-  }
-
-  #run(args: string[]): Promise<RunResult> {
-    return run("git", args, { ...LIMITS, cwd: this.root, env: this.#env, signal: this.#signal });
+    const records = await this.#git.fields(["status", ...options, "--", `:(top,literal)${folder}`]);
+    return records.map((record) => ({ code: record.slice(0, 2), path: record.slice(3) }));
   }
 }

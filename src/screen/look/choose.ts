@@ -2,6 +2,7 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
 import { showMenu } from "../../kit/menu.ts";
 import { say } from "../../kit/say.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import { saveSettings } from "../save.ts";
 import { type Animation, animate } from "./animations.ts";
 import type { Dresser } from "./dresser.ts";
@@ -124,7 +125,7 @@ async function preview(dresser: Dresser, ctx: ExtensionContext): Promise<Look | 
       if (LOOKS[start]) tryOn(LOOKS[start]);
     },
     onMove: tryOn,
-    actions: [{ keys: ["enter"], hint: "↑↓ preview · enter apply", run: (look, { close }) => close(look) }],
+    actions: [{ keys: [CONFIRM], hint: "↑↓ preview · enter apply", run: (look, { close }) => close(look) }],
   });
   stop?.();
   // By name it would be saved, and replace a light/dark pair or a theme given for this run only.

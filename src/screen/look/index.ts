@@ -10,7 +10,7 @@ export const look = defineFeature({
   summary: "Headers, the editor frame and working indicators; /rig look chooses them with a theme",
   defaults: { frame: false, indicator: "pi" },
   schema: lookSchema,
-  safeInProject: () => true,
+  safeInProject: { header: true, frame: true, indicator: true, rainFps: true, rainDensity: true, rainAppearance: true },
   setup(pi, kit, settings) {
     let loading: Promise<Dresser> | undefined;
     const dresser = (ctx: ExtensionContext, command: string): Promise<Dresser> => {

@@ -5,6 +5,7 @@ import type { Kit } from "../../kit/kit.ts";
 import { showMenu } from "../../kit/menu.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import { type Preset, presetName } from "../presets/preset.ts";
 
 interface Action {
@@ -41,7 +42,7 @@ export async function showPalette(kit: Kit, words: string, ctx: ExtensionContext
     ],
     about: ({ description }) => description,
     actions: [
-      { keys: ["enter"], hint: "type to search · enter run", run: ({ line }, { close }) => close({ line }) },
+      { keys: [CONFIRM], hint: "type to search · enter run", run: ({ line }, { close }) => close({ line }) },
       { keys: ["tab"], hint: "tab add arguments", run: ({ line }, { close }) => close({ line, isEdited: true }) },
     ],
   });

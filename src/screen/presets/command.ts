@@ -1,6 +1,7 @@
 import { type Api, clampThinkingLevel, getSupportedThinkingLevels, type Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
+import { lookUpModel, modelName } from "../../kit/models.ts";
 import { pick } from "../../kit/pick.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
@@ -15,7 +16,6 @@ interface Host {
 }
 
 const NONE_YET = "There are no presets yet. /presets add saves the current model and effort.";
-const idOf = ({ provider, id }: Model<Api>): string => `${provider}/${id}`;
 
 /** `/presets [next | previous | add | <number>]` */
 export async function runPresets(host: Host, list: Preset[], args: string): Promise<void> {
@@ -27,7 +27,7 @@ export async function runPresets(host: Host, list: Preset[], args: string): Prom
   }
   if (word === "add") {
     if (!ctx.model) throw new Error("No model is selected. Choose one with /model first.");
-    return void (await add(host, list, { model: idOf(ctx.model), effort: host.pi.getThinkingLevel() }));
+    return void (await add(host, list, { model: modelName(ctx.model), effort: host.pi.getThinkingLevel() }));
   }
   if (list.length === 0) throw new Error(NONE_YET);
   if (word === "next" || word === "previous") return cycle(host, list, word === "next" ? 1 : -1);
@@ -36,18 +36,14 @@ export async function runPresets(host: Host, list: Preset[], args: string): Prom
   await apply(host, numbered);
 }
 
-function findModel({ ctx }: Host, { model }: Preset): Model<Api> | undefined {
-  return ctx.modelRegistry.getAvailable().find((known) => idOf(known).toLowerCase() === model.trim().toLowerCase());
-}
-
 /** What choosing it gives: Pi lowers an effort that the model lacks. Undefined if the model is not available. */
 function outcome(host: Host, preset: Preset): string | undefined {
-  const model = findModel(host, preset);
-  return model && presetName({ model: idOf(model), effort: clampThinkingLevel(model, preset.effort) });
+  const model = lookUpModel(preset.model, host.ctx);
+  return model && presetName({ model: modelName(model), effort: clampThinkingLevel(model, preset.effort) });
 }
 
 function inUse({ pi, ctx }: Host): string {
-  return ctx.model ? presetName({ model: idOf(ctx.model), effort: pi.getThinkingLevel() }) : "";
+  return ctx.model ? presetName({ model: modelName(ctx.model), effort: pi.getThinkingLevel() }) : "";
 }
 
 async function cycle(host: Host, list: Preset[], step: 1 | -1): Promise<void> {
@@ -62,7 +58,7 @@ async function cycle(host: Host, list: Preset[], step: 1 | -1): Promise<void> {
 
 async function apply(host: Host, preset: Preset): Promise<void> {
   const { pi, ctx } = host;
-  const model = findModel(host, preset);
+  const model = lookUpModel(preset.model, host.ctx);
   if (!model || !(await pi.setModel(model))) {
     throw new Error(`${preset.model} is not available. Sign in with /login, or delete the preset in /presets.`);
   }
@@ -78,20 +74,20 @@ async function add({ kit, ctx }: Host, list: Preset[], preset: Preset): Promise<
 }
 
 async function compose({ ctx }: Host): Promise<Preset | undefined> {
-  const isInUse = (model: Model<Api>): number => Number(ctx.model && idOf(model) === idOf(ctx.model));
+  const isInUse = (model: Model<Api>): number => Number(ctx.model && modelName(model) === modelName(ctx.model));
   const models = ctx.modelRegistry.getAvailable().toSorted((a, b) => isInUse(b) - isInUse(a));
-  const model = models[(await pick(ctx, "The preset's model", models.map(idOf).map(oneLine))) ?? -1];
+  const model = models[(await pick(ctx, "The preset's model", models.map(modelName).map(oneLine))) ?? -1];
   if (!model) return undefined;
   const efforts = getSupportedThinkingLevels(model);
   const effort = efforts[efforts.length > 1 ? ((await pick(ctx, "The preset's effort", efforts)) ?? -1) : 0];
-  return effort && { model: idOf(model), effort };
+  return effort && { model: modelName(model), effort };
 }
 
 async function manage(host: Host, saved: Preset[]): Promise<void> {
   const { kit, ctx } = host;
   const list = [...saved];
   const noteOn = (preset: Preset): Note =>
-    outcome(host, preset) === inUse(host) ? "in use" : findModel(host, preset) ? "" : "unavailable";
+    outcome(host, preset) === inUse(host) ? "in use" : lookUpModel(preset.model, host.ctx) ? "" : "unavailable";
   const choice = await showList(ctx, list, noteOn);
   if (JSON.stringify(list) !== JSON.stringify(saved)) await saveSettings(kit, ctx, "presets", { list });
   if (!choice) return;

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type MenuControls, showMenu } from "../../kit/menu.ts";
 import { oneLine } from "../../kit/text.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import type { Preset } from "./preset.ts";
 
 export type Note = "in use" | "unavailable" | "";
@@ -37,7 +38,7 @@ export function showList(
             theme.fg("muted", notes.get(row) ?? ""),
           ],
     actions: [
-      { keys: ["enter"], hint: "enter use", run: (row, { close }) => close({ row }) },
+      { keys: [CONFIRM], hint: "enter use", run: (row, { close }) => close({ row }) },
       {
         keys: ["alt+enter", "ctrl+enter", "a"],
         hint: "a for agents",

@@ -1,6 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
 import type { Lifetime } from "../../kit/lifetime.ts";
+import { Queue } from "../../kit/queue.ts";
 import { sharedIn } from "../shared.ts";
 import { type Paint, quotaForms } from "./bars.ts";
 import { nextPollAt, poll, type Reading } from "./poll.ts";
@@ -16,7 +17,7 @@ export class Meter {
   readonly #settings: QuotaSettings;
   readonly #ctx: ExtensionContext;
   readonly #readings = new Map<string, Reading>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = new Queue();
   #cancelTimer: (() => void) | undefined;
 
   constructor(pi: ExtensionAPI, kit: Kit, settings: QuotaSettings, ctx: ExtensionContext) {
@@ -47,9 +48,7 @@ export class Meter {
 
   /** `isForced` passes over the cache, but never over a back-off. */
   refresh(isForced = false): Promise<void> {
-    const done = this.#queue.then(() => this.#poll(isForced));
-    this.#queue = done.catch(() => {});
-    return done;
+    return this.#queue.run(() => this.#poll(isForced));
   }
 
   async #poll(isForced: boolean): Promise<void> {

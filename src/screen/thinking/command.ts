@@ -2,8 +2,9 @@ import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../kit/kit.ts";
 import { showMenu } from "../../kit/menu.ts";
+import { EFFORTS, type Effort } from "../../kit/models.ts";
 import { say } from "../../kit/say.ts";
-import { EFFORTS, type Effort } from "../efforts.ts";
+import { CONFIRM } from "../../kit/ui/keys.ts";
 import { saveSettings } from "../save.ts";
 
 /** `/effort [cycle | <level>]` */
@@ -52,7 +53,7 @@ function choose(
       level === current ? theme.fg("muted", "in use") : "",
     ],
     actions: [
-      { keys: ["enter"], hint: "enter use", run: (level, { close }) => close(level) },
+      { keys: [CONFIRM], hint: "enter use", run: (level, { close }) => close(level) },
       { keys: ["space"], hint: "space favourite", run: (level) => marked.delete(level) || marked.add(level) },
     ],
   });

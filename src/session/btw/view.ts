@@ -1,6 +1,9 @@
 import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, Markdown, matchesKey, Text, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
+import { type Component, Markdown, Text, type TUI } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { frame, hintLines, innerWidth } from "../../kit/ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, rowsMoved } from "../../kit/ui/keys.ts";
+import { Scroll } from "../../kit/ui/scrolling.ts";
 
 /** Rows taken by the frame, the panels and the footer. */
 const CHROME_ROWS = 10;
@@ -13,18 +16,18 @@ export class AnswerView implements Component {
   readonly #theme: Theme;
   readonly #done: () => void;
   #body: Component;
-  #top = 0;
+  readonly #scroll = new Scroll();
 
   constructor(question: string, answer: Promise<string>, tui: TUI, theme: Theme, done: () => void) {
     this.#question = oneLine(question);
     this.#tui = tui;
     this.#theme = theme;
     this.#done = done;
-    this.#body = new Text(theme.fg("muted", "Asking…"), 1, 0);
+    this.#body = new Text(theme.fg("muted", "Asking…"), 0, 0);
     void answer
       .then(
-        (text) => new Markdown(text, 1, 0, getMarkdownTheme()),
-        (error: unknown) => new Text(theme.fg("error", plainText(errorMessage(error))), 1, 0),
+        (text) => new Markdown(text, 0, 0, getMarkdownTheme()),
+        (error: unknown) => new Text(theme.fg("error", plainText(errorMessage(error))), 0, 0),
       )
       .then((body) => {
         this.#body = body;
@@ -37,29 +40,17 @@ export class AnswerView implements Component {
   }
 
   handleInput(data: string): void {
-    if ((["escape", "enter", "q", "ctrl+c"] as const).some((key) => matchesKey(data, key))) this.#done();
-    const steps = [
-      ["up", -1],
-      ["down", 1],
-      ["pageUp", -this.#height()],
-      ["pageDown", this.#height()],
-    ] as const;
-    this.#top += steps.find(([key]) => matchesKey(data, key))?.[1] ?? 0;
+    if (isPressed(data, CANCEL, CONFIRM, "q")) this.#done();
+    else this.#scroll.move(rowsMoved(data, this.#height()));
   }
 
   render(width: number): string[] {
     const theme = this.#theme;
-    const lines = this.#body.render(width);
-    const hidden = Math.max(0, lines.length - this.#height());
-    this.#top = Math.max(0, Math.min(this.#top, hidden));
-    const border = theme.fg("border", "─".repeat(width));
-    return [
-      border,
-      ` ${theme.fg("accent", "btw")} ${theme.bold(this.#question)}`,
-      ...lines.slice(this.#top, this.#top + this.#height()),
-      ` ${theme.fg("dim", `${hidden > 0 ? "↑↓ scroll · " : ""}esc close`)}`,
-      border,
-    ].map((line) => truncateToWidth(line, width, "…"));
+    const lines = this.#body.render(innerWidth(width));
+    const title = `${theme.fg("accent", "btw")} ${theme.bold(this.#question)}`;
+    const keys = lines.length > this.#height() ? ["↑↓ scroll", "esc close"] : ["esc close"];
+    const hints = hintLines(keys, innerWidth(width), theme);
+    return frame([title, ...this.#scroll.inSight(lines, this.#height()), ...hints], width, theme);
   }
 
   #height(): number {

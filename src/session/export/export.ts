@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ExtensionAPI, type ExtensionCommandContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
 import { withFileLock, writeAtomically } from "../../kit/files.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { timeStamp } from "../../kit/time-stamp.ts";
@@ -15,7 +15,7 @@ export async function exportBranch(
   signal: AbortSignal,
   ctx: ExtensionCommandContext,
 ): Promise<void> {
-  const folder = resolveUserPath(process.env.PI_XP_PATH?.trim() || ".", ctx.cwd);
+  const folder = resolvePath(process.env.PI_XP_PATH?.trim() || ".", ctx.cwd);
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`Cannot export: ${folder} is not a folder. Create it, or change PI_XP_PATH.`);
   await ctx.waitForIdle();

@@ -1,18 +1,15 @@
 import { copyToClipboard, type Theme } from "@earendil-works/pi-coding-agent";
-import {
-  type Component,
-  decodePrintableKey,
-  Input,
-  matchesKey,
-  type TUI,
-  truncateToWidth,
-  wrapTextWithAnsi,
-} from "@earendil-works/pi-tui";
+import { type Component, Input, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
+import { Queue } from "../../kit/queue.ts";
 import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { DIVIDER_WIDTH, frame, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, rowsMoved, withBoundKeys } from "../../kit/ui/keys.ts";
+import { listRows, Scroll } from "../../kit/ui/scrolling.ts";
 import { type Note, readNotes, setProject, titleOf, trashNote } from "./folder.ts";
 
 const SCOPES = ["all", "project", "global"] as const;
-const TWO_PANES_FROM = 50;
+const TWO_PANES_FROM = 48;
+const SCROLL_LINES = 3;
 const HINTS = [
   "enter edit · n new · / search · tab scope · esc close",
   "y copy · d delete · u undo · g project or global · J/K scroll",
@@ -48,9 +45,9 @@ export class NoteBrowser implements Component {
   readonly #tui: TUI;
   readonly #theme: Theme;
   readonly #done: Done;
-  #top = 0;
+  #scroll = new Scroll();
   #status = "";
-  #work: Promise<void> = Promise.resolve();
+  readonly #keys = new Queue();
 
   constructor(state: BrowserState, tui: TUI, theme: Theme, done: Done) {
     this.#state = state;
@@ -63,45 +60,50 @@ export class NoteBrowser implements Component {
 
   /** In order, because an action changes the list that the next key is meant for. */
   handleInput(data: string): void {
-    this.#work = this.#work.then(async () => {
+    void this.#keys.run(async () => {
       this.#status = (await this.#act(data).catch((error: unknown) => oneLine(errorMessage(error)))) ?? "";
       this.#tui.requestRender();
     });
   }
 
   render(width: number): string[] {
-    const [theme, { scope, search }] = [this.#theme, this.#state];
+    const theme = this.#theme;
+    const { scope, search } = this.#state;
     const { notes, note } = this.#selection();
-    const height = Math.max(3, Math.min(16, this.#tui.terminal.rows - 13));
-    const left = width < TWO_PANES_FROM ? width : Math.floor(width / 3);
-    const first = Math.max(0, Math.min(this.#state.index - Math.floor(height / 2), notes.length - height));
-    const none = search.getValue() ? "No note matches." : "No note here. Press n to write one.";
-    // Only as far as it has been scrolled, since this runs on every key.
-    const text = (note ? (note.problem ?? note.text) : none).split("\n", this.#top + height).join("\n");
-    const body = wrapTextWithAnsi(plainText(text).replaceAll("\t", "   "), Math.max(20, width - left - 3));
-    this.#top = Math.max(0, Math.min(this.#top, body.length - height));
-    const rows = Array.from({ length: height }, (_, row) => {
-      const listed = notes[first + row];
-      const title = !listed
-        ? ""
-        : listed === note
-          ? theme.fg("accent", `→ ${titleOf(listed)}`)
-          : `  ${titleOf(listed)}`;
-      const pane = left < width ? ` ${theme.fg("border", "│")} ${body[this.#top + row] ?? ""}` : "";
-      return truncateToWidth(title, left, "…", true) + pane;
-    });
-    const border = theme.fg("border", "─".repeat(width));
-    const [usual = "", more = ""] = search.focused ? SEARCH_HINTS : HINTS;
+    const inner = innerWidth(width);
     const place = note ? ` · ${oneLine(note.project ?? "global")}` : "";
-    return [
-      border,
-      ` ${theme.bold("Notes")} ${theme.fg("muted", `${SCOPES[scope]} (${notes.length})${place}`)}`,
-      ...(search.focused || search.getValue() ? search.render(width) : []),
-      ...rows,
-      ` ${theme.fg("dim", usual)}`,
-      ` ${this.#status ? theme.fg("warning", this.#status) : theme.fg("dim", more)}`,
-      border,
-    ].map((line) => truncateToWidth(line, width, "…"));
+    const [usualKeys = "", moreKeys = ""] = (search.focused ? SEARCH_HINTS : HINTS).map(withBoundKeys);
+    const lines = [
+      `${theme.bold("Notes")} ${theme.fg("muted", `${SCOPES[scope]} (${notes.length})${place}`)}`,
+      ...(search.focused || search.getValue() ? search.render(inner) : []),
+      ...this.#panes(notes, note, inner),
+      theme.fg("dim", usualKeys),
+      this.#status ? theme.fg("warning", this.#status) : theme.fg("dim", moreKeys),
+    ];
+    return frame(lines, width, theme);
+  }
+
+  #height(): number {
+    return Math.max(3, Math.min(16, this.#tui.terminal.rows - 13));
+  }
+
+  #panes(notes: Note[], note: Note | undefined, width: number): string[] {
+    const height = this.#height();
+    const draw = (inSight: Note[]): string[] => inSight.map(titleOf);
+    const titles = listRows({ items: notes, selected: this.#state.index, height, draw }, this.#theme);
+    // The same height for any list, so that the keys below it stay in place.
+    const list = Array.from({ length: height }, (_none, row) => titles[row] ?? "");
+    if (width < TWO_PANES_FROM) return list;
+    const listWidth = Math.floor(width / 3);
+    return sideBySide(list, listWidth, this.#textLines(note, width - listWidth - DIVIDER_WIDTH), this.#theme);
+  }
+
+  #textLines(note: Note | undefined, width: number): string[] {
+    const none = this.#state.search.getValue() ? "No note matches." : "No note here. Press n to write one.";
+    const whole = note ? (note.problem ?? note.text) : none;
+    // Only as far as it has been scrolled, since this runs on every key.
+    const read = whole.split("\n", this.#scroll.reach(this.#height())).join("\n");
+    return this.#scroll.inSight(wrapTextWithAnsi(plainText(read).replaceAll("\t", "   "), width), this.#height());
   }
 
   #selection(): { notes: Note[]; note: Note | undefined } {
@@ -116,47 +118,69 @@ export class NoteBrowser implements Component {
     return { notes, note: notes[state.index] };
   }
 
+  /** Returns what to tell the user. */
   async #act(data: string): Promise<string | undefined> {
     const state = this.#state;
-    const { search } = state;
-    const key = search.focused ? "" : (decodePrintableKey(data) ?? data);
-    const step = matchesKey(data, "up") || key === "k" ? -1 : matchesKey(data, "down") || key === "j" ? 1 : 0;
-    const { note } = this.#selection();
-    const isCtrlC = matchesKey(data, "ctrl+c");
-    if (step !== 0) {
-      [state.index, this.#top] = [state.index + step, 0];
-    } else if (matchesKey(data, "escape") || key === "q" || (isCtrlC && (search.focused || !note))) {
-      if (!search.focused && !search.getValue()) this.#done(undefined);
-      search.setValue("");
-      search.focused = false;
-    } else if (search.focused) {
-      if (matchesKey(data, "enter")) search.focused = false;
-      else search.handleInput(data);
-    } else if (key === "/") search.focused = true;
-    else if (key === "n") this.#done("new");
-    else if (key === "J" || key === "K") this.#top += key === "J" ? 3 : -3;
-    else if (matchesKey(data, "tab")) state.scope = (state.scope + 1) % SCOPES.length;
-    else if (key === "u") return this.#undo();
-    else if (note) return this.#actOn(note, matchesKey(data, "enter") ? "e" : isCtrlC ? "y" : key);
+    const step = rowsMoved(data, this.#height(), { takesText: state.search.focused });
+    if (step === 0) return state.search.focused ? this.#typeInSearch(data) : this.#actOnList(data);
+    state.index += step;
+    this.#scroll = new Scroll();
     return undefined;
   }
 
-  async #actOn(note: Note, key: string): Promise<string | undefined> {
+  #typeInSearch(data: string): undefined {
+    const { search } = this.#state;
+    if (isPressed(data, CANCEL)) search.setValue("");
+    if (isPressed(data, CANCEL, CONFIRM)) search.focused = false;
+    else search.handleInput(data);
+  }
+
+  async #actOnList(data: string): Promise<string | undefined> {
     const state = this.#state;
-    if (key === "d") {
-      state.undos.push(await trashNote(note));
-      state.notes = state.notes.filter((other) => other !== note);
-      return "Moved to the trash. u brings it back.";
-    }
-    if (key === "g") {
-      const before = note.project;
-      await setProject(note, before ? undefined : state.project);
-      state.undos.push(() => setProject(note, before));
-      return note.project ? "Moved to this project." : "Made global.";
-    }
+    const { note } = this.#selection();
+    if (isPressed(data, "u")) return this.#undo();
+    // Ctrl+C copies while there is a note to copy.
+    if (note && isPressed(data, CONFIRM, "e", "y", "ctrl+c", "d", "g")) return this.#actOnNote(note, data);
+    if (isPressed(data, CANCEL, "q")) this.#goBack();
+    else if (isPressed(data, "/")) state.search.focused = true;
+    else if (isPressed(data, "n")) this.#done("new");
+    else if (isPressed(data, "shift+j")) this.#scroll.move(SCROLL_LINES);
+    else if (isPressed(data, "shift+k")) this.#scroll.move(-SCROLL_LINES);
+    else if (isPressed(data, "tab")) state.scope = (state.scope + 1) % SCOPES.length;
+    return undefined;
+  }
+
+  /** Out of a search first, and then out of the browser. */
+  #goBack(): void {
+    const { search } = this.#state;
+    if (search.getValue()) search.setValue("");
+    else this.#done(undefined);
+  }
+
+  async #actOnNote(note: Note, data: string): Promise<string | undefined> {
+    if (isPressed(data, "d")) return this.#trash(note);
+    if (isPressed(data, "g")) return this.#switchProject(note);
     if (note.problem) return note.problem;
-    if (key === "e") this.#done(note);
-    return key === "y" ? copyToClipboard(note.text).then(() => "Copied.") : undefined;
+    if (isPressed(data, CONFIRM, "e")) {
+      this.#done(note);
+      return undefined;
+    }
+    await copyToClipboard(note.text);
+    return "Copied.";
+  }
+
+  async #trash(note: Note): Promise<string> {
+    const state = this.#state;
+    state.undos.push(await trashNote(note));
+    state.notes = state.notes.filter((other) => other !== note);
+    return "Moved to the trash. u brings it back.";
+  }
+
+  async #switchProject(note: Note): Promise<string> {
+    const before = note.project;
+    await setProject(note, before ? undefined : this.#state.project);
+    this.#state.undos.push(() => setProject(note, before));
+    return note.project ? "Moved to this project." : "Made global.";
   }
 
   async #undo(): Promise<string> {

@@ -1,6 +1,7 @@
 import { getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Editor, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { CANCEL, isPressed, withBoundKeys } from "../../kit/ui/keys.ts";
 import { type Note, saveNote } from "./folder.ts";
 
 const DOUBLE_PRESS_MS = 500;
@@ -41,7 +42,7 @@ export class Composer implements Component {
   }
 
   handleInput(data: string): void {
-    if (matchesKey(data, "escape") || matchesKey(data, "ctrl+c")) {
+    if (isPressed(data, CANCEL)) {
       const wasWarned = this.#failure !== undefined;
       void this.#save().then(() => {
         if (!this.#failure) this.#host.done();
@@ -61,7 +62,10 @@ export class Composer implements Component {
     const isSaved = this.#note && this.#savedText === this.#editor.getExpandedText();
     const status = this.#failure
       ? theme.fg("error", `Not saved; esc moves it to the prompt. ${this.#failure}`)
-      : theme.fg("dim", `${isSaved ? "saved" : "saves as you type"} · ctrl+x twice new note · esc close`);
+      : theme.fg(
+          "dim",
+          withBoundKeys(`${isSaved ? "saved" : "saves as you type"} · ctrl+x twice new note · esc close`),
+        );
     const title = ` ${theme.bold("Note")} ${theme.fg("muted", oneLine(this.#note?.file ?? ""))}`;
     return [title, ...this.#editor.render(width), ` ${status}`].map((line) => truncateToWidth(line, width, "…"));
   }

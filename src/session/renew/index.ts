@@ -3,9 +3,6 @@ import { defineFeature } from "../../kit/feature.ts";
 import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
 
-/** Session entries of which the latest holds a setting: the guard's state, the review level and rewire. */
-const CARRIED = ["rig:guard", "rig:review", "rig:rewire"];
-
 /** The API of the present Pi session. At module level, because the command outlives the session that it began in. */
 let present: { pi: ExtensionAPI; kit: Kit } | undefined;
 
@@ -20,22 +17,26 @@ export const renew = defineFeature({
       description: "Start a fresh session, keeping the model, effort and modes",
       subcommands: ["-proc"],
       aliases: { newt: "", newr: "", nre: "", nrew: "" },
-      run: (args, ctx) => renewSession(pi, args.toLowerCase().split(/\s+/).filter(Boolean), ctx),
+      run: (args, ctx) => renewSession(pi, kit, args.toLowerCase().split(/\s+/).filter(Boolean), ctx),
     });
   },
 });
 
-async function renewSession(pi: ExtensionAPI, options: string[], ctx: ExtensionCommandContext): Promise<void> {
+async function renewSession(
+  pi: ExtensionAPI,
+  kit: Kit,
+  options: string[],
+  ctx: ExtensionCommandContext,
+): Promise<void> {
   if (options.includes("+agents"))
     throw new Error("Child agents belong to their session and cannot come along. Nothing was changed.");
   const unknown = options.find((option) => option !== "-proc");
   if (unknown) throw new Error(`/renew has no "${unknown}". Use /renew, or /renew -proc to stop processes too.`);
-  const [model, effort] = [ctx.model, pi.getThinkingLevel()];
-  const carried = CARRIED.flatMap((type) => {
-    // Only rewire follows the branch. The others stay as they are when the user goes back in the tree.
-    const entries = type === "rig:rewire" ? ctx.sessionManager.getBranch() : ctx.sessionManager.getEntries();
-    return entries.filter((entry) => entry.type === "custom").findLast(({ customType }) => customType === type) ?? [];
-  });
+  const { model, sessionManager: old } = ctx;
+  const effort = pi.getThinkingLevel();
+  // As they are stored, so that one which cannot be read has the same effect there.
+  const latestIds = kit.carried.flatMap((kind) => kind.latest(old)?.id ?? []);
+  const carried = latestIds.map((id) => old.getEntry(id)).filter((entry) => entry?.type === "custom");
   await ctx.newSession({
     async setup(sessionManager) {
       for (const { customType, data } of carried) sessionManager.appendCustomEntry(customType, data);

@@ -1,8 +1,8 @@
 // Which snapshot belongs to which point of the conversation.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../kit/text.ts";
+import { EntryKind } from "../../kit/entries.ts";
 
-export const CHECKPOINT_ENTRY = "rig:checkpoint";
+export const CHECKPOINT_ENTRY = new EntryKind<Checkpoint>({ type: "rig:checkpoint" });
 
 /** The session entry. */
 export interface Checkpoint {
@@ -19,11 +19,7 @@ export interface Checkpoint {
 export type PlacedCheckpoint = Checkpoint & { id: string };
 
 export function checkpointsIn(entries: readonly SessionEntry[]): PlacedCheckpoint[] {
-  return entries.flatMap((entry) =>
-    entry.type === "custom" && entry.customType === CHECKPOINT_ENTRY && isRecord(entry.data) && entry.data.version === 1
-      ? [{ ...(entry.data as unknown as Checkpoint), id: entry.id }]
-      : [],
-  );
+  return CHECKPOINT_ENTRY.among(entries).flatMap(({ id, data }) => (data ? [{ ...data, id }] : []));
 }
 
 /** The first checkpoint made onward from an entry, which shows the files as they were at that entry. */

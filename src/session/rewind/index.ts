@@ -1,12 +1,10 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import type { Kit } from "../../kit/kit.ts";
+import { lazy } from "../../kit/lazy.ts";
 import { findProgram } from "../../kit/processes.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
-import type { Recorder } from "./recorder.ts";
-
-const READING_TOOLS = ["read", "grep", "find", "ls", "tool_search"];
+import { WorkSpans } from "./spans.ts";
 
 export const rewind = defineFeature({
   id: "rewind",
@@ -19,28 +17,13 @@ export const rewind = defineFeature({
     keepDays: Type.Number({ exclusiveMinimum: 0, description: "How long snapshots are kept." }),
   }),
   setup(pi, kit, settings) {
-    let loading: Promise<Recorder> | undefined;
-    const loadRecorder = (): Promise<Recorder> => {
-      loading ??= import("./recorder.ts").then(({ Recorder }) => new Recorder(pi, kit, settings));
-      return loading;
-    };
-    /** The snapshot of the prompt in hand, which parallel calls all wait for. */
-    let before: Promise<void> | undefined;
-    const close = async (): Promise<void> => {
-      const ctx = kit.lifetime.ctx;
-      if (!before || !ctx) return;
-      before = undefined;
-      await (await loadRecorder()).record("after", ctx);
-    };
+    const loadRecorder = lazy(() => import("./recorder.ts").then(({ Recorder }) => new Recorder(pi, kit, settings)));
+    const spans = new WorkSpans(kit.lifetime, async (moment, ctx) => (await loadRecorder()).record(moment, ctx));
 
-    pi.on("tool_call", async ({ toolName, input }, ctx) => {
-      const canBeRewound = ctx.hasUI || ctx.sessionManager.getSessionFile() !== undefined;
-      if (!before && canBeRewound && mayWrite(kit, toolName, input))
-        before = loadRecorder().then((recorder) => recorder.record("before", ctx));
-      await before;
-    });
-    pi.on("message_start", ({ message }) => (message.role === "user" ? close() : undefined));
-    pi.on("agent_settled", close);
+    kit.onCall("allowed", (call) => spans.begin(call));
+    kit.onResult("allowed", (call) => spans.end(call));
+    pi.on("message_start", ({ message }) => (message.role === "user" ? spans.nextPrompt() : undefined));
+    pi.on("agent_settled", () => spans.settle());
     pi.on("session_tree", async (event, ctx) => {
       const recorder = await loadRecorder();
       if (recorder.isRewinding || !ctx.hasUI) return;
@@ -62,10 +45,3 @@ export const rewind = defineFeature({
     });
   },
 });
-
-function mayWrite({ tools }: Kit, name: string, input: object): boolean {
-  const effects = tools.get(name)?.effects(input);
-  if (!effects) return !READING_TOOLS.includes(name);
-  // A language server's fix names the files that it writes only once it runs.
-  return "write" in input || effects.some(({ kind }) => kind !== "read" && kind !== "network");
-}

@@ -37,7 +37,7 @@ export class Recorder {
   }
 
   note(checkpoint: Omit<Checkpoint, "version">): void {
-    if (this.kit.lifetime.ctx) this.#pi.appendEntry<Checkpoint>(CHECKPOINT_ENTRY, { version: 1, ...checkpoint });
+    if (this.kit.lifetime.ctx) CHECKPOINT_ENTRY.append(this.#pi, checkpoint);
   }
 
   /** Never throws: the work goes on without a snapshot, and the user is told once. */

@@ -39,7 +39,7 @@ interface Latest extends Pick<Snapshot, "version" | "modes"> {
 const MEGABYTE = 1024 * 1024;
 const LISTING_MS = 15_000;
 /** Two commands as one, since starting a program costs far more from a process of Pi's size than from git. */
-const RECORD = ["-c", "alias.rig-record=!git update-index -z --add --remove --replace --stdin && git write-tree"];
+const RECORD = ["alias.rig-record=!git update-index -z --add --remove --replace --stdin && git write-tree"];
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"];
 
 /** Records the files as they are now, and returns the snapshot's id. Call it within `store.exclusively`. */

@@ -1,12 +1,11 @@
 // A git directory of our own whose work tree is the project. The user's repository is never written.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { devNull, homedir } from "node:os";
+import { homedir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { withFileLock } from "../../kit/files.ts";
 import { isWithin } from "../../kit/paths.ts";
-import { run } from "../../kit/processes.ts";
-import { oneLine } from "../../kit/text.ts";
+import { Git, gitFailure, splitFields } from "../../kit/process/git.ts";
 
 export interface GitOptions {
   input?: string;
@@ -15,7 +14,6 @@ export interface GitOptions {
   /** Another work tree. */
   cwd?: string;
   timeoutMs?: number;
-  maxBytes?: number;
   /** An exit code that is an answer, not a failure. */
   alsoFine?: number;
 }
@@ -39,8 +37,9 @@ export class Store {
 
   /** The store for the repository that covers `cwd`, or else for `cwd` itself. `stores` holds one for each. */
   static async open(cwd: string, stores: string): Promise<Store> {
+    const project = new Git({ cwd, timeoutMs: 10_000 });
     const ask = async (...args: string[]): Promise<string[]> =>
-      (await run("git", args, { cwd, timeoutMs: 10_000 })).stdout.split("\n").filter(Boolean);
+      (await project.attempt(args)).stdout.split("\n").filter(Boolean);
     const [[top, excludePath = ""], [globalExcludes], ignored] = await Promise.all([
       ask("rev-parse", "--show-toplevel", "--git-path", "info/exclude"),
       ask("config", "--path", "core.excludesFile"),
@@ -64,8 +63,7 @@ export class Store {
     const agentDir = resolve(stores, "..", "..");
     const own = isWithin(root, agentDir) ? `\n/${relative(root, agentDir).replace(/[*?[\\]/g, "\\$&")}/\n` : "";
     this.#excludes = () => excludes() + own;
-    const config = globalExcludes ? [...CONFIG, `core.excludesFile=${globalExcludes}`] : CONFIG;
-    this.#config = config.flatMap((setting) => ["-c", setting]);
+    this.#config = globalExcludes ? [...CONFIG, `core.excludesFile=${globalExcludes}`] : CONFIG;
   }
 
   path(...parts: string[]): string {
@@ -76,10 +74,8 @@ export class Store {
   exclusively<Result>(work: () => Promise<Result>): Promise<Result> {
     return withFileLock(this.folder, async () => {
       if (!existsSync(this.path("records"))) {
-        await run("git", ["init", "--quiet", "--bare", "--template=", this.folder], {
-          env: plainEnv(),
-          timeoutMs: 10_000,
-        });
+        const git = new Git({ cwd: this.root, repository: "private" });
+        await git.output(["init", "--quiet", "--bare", "--template=", this.folder]);
         mkdirSync(this.path("info"), { recursive: true });
         writeFileSync(this.path("info", "attributes"), ATTRIBUTES);
         mkdirSync(this.path("records"));
@@ -93,34 +89,23 @@ export class Store {
   }
 
   async git(args: string[], options: GitOptions = {}): Promise<string> {
-    const { cwd = this.root, config = [], input, timeoutMs = 300_000, maxBytes = 64 * 1024 * 1024, alsoFine } = options;
-    const env = { ...plainEnv(), GIT_DIR: this.folder, GIT_WORK_TREE: cwd, ...options.env };
-    const { code, stdout, stderr } = await run("git", [...this.#config, ...config, ...args], {
-      cwd,
-      env,
-      input,
-      timeoutMs,
-      maxBytes,
-    });
-    if (code !== 0 && code !== alsoFine) throw new Error(`git ${args[0]} failed: ${oneLine(stderr).slice(-300)}`);
-    return stdout;
+    const { cwd = this.root, config = [], input, timeoutMs = 300_000, alsoFine } = options;
+    const env = { GIT_DIR: this.folder, GIT_WORK_TREE: cwd, ...options.env };
+    const git = new Git({ cwd, env, input, timeoutMs, repository: "private", settings: [...this.#config, ...config] });
+    const result = await git.attempt(args);
+    if (result.code !== 0 && result.code !== alsoFine) throw gitFailure(args, result);
+    return result.stdout;
   }
 
   /** For a command that reads and prints paths with `-z`. */
   async paths(args: string[], options: GitOptions & { paths?: readonly string[] } = {}): Promise<string[]> {
     const input = options.paths?.map((path) => `${path}\0`).join("");
-    return (await this.git(args, { ...options, input })).split("\0").slice(0, -1);
+    return splitFields(await this.git(args, { ...options, input }));
   }
 
   /** Options for an index that starts empty, so that the store's own stays as it is. */
   scratch(): GitOptions {
     // Not split: a new shared part would expire the one that the store's index needs.
-    return { env: { GIT_INDEX_FILE: this.path("scratch-index") }, config: ["-c", "core.splitIndex=false"] };
+    return { env: { GIT_INDEX_FILE: this.path("scratch-index") }, config: ["core.splitIndex=false"] };
   }
-}
-
-/** Without the user's git settings, which may name programs to run. */
-function plainEnv(): NodeJS.ProcessEnv {
-  const { PATH, HOME, XDG_CONFIG_HOME } = process.env;
-  return { PATH, HOME, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
 }

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { writeAtomically } from "../../kit/files.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage, textOf } from "../../kit/text.ts";
 import { timeStamp } from "../../kit/time-stamp.ts";
@@ -15,7 +15,7 @@ export async function saveLastReply(typed: string, ctx: ExtensionContext): Promi
     )
     .findLast((text) => text.trim());
   if (!reply) throw new Error("There is no reply to save yet.");
-  const named = resolveUserPath(typed.replace(/^(["'])(.*)\1$/, "$2") || ".", ctx.cwd);
+  const named = resolvePath(typed.replace(/^(["'])(.*)\1$/, "$2") || ".", ctx.cwd);
   const isFolder = typed.endsWith("/") || statSync(named, { throwIfNoEntry: false })?.isDirectory();
   const path = isFolder ? join(named, `pi-${timeStamp()}.md`) : named;
   if (existsSync(path)) {

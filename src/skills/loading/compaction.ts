@@ -1,7 +1,8 @@
 // Pi's summary leaves only a paraphrase of a skill, so the ones in use come back whole.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { readPrompt } from "../../kit/paths.ts";
-import { messageAppender } from "../../kit/pi-internals/append-message.ts";
+import { sessionWriter } from "../../kit/pi-internals/session-writes.ts";
+import { CHARS_PER_TOKEN } from "../../kit/text.ts";
 import { findWhole, inContext, onBranch, withPlaces, wrap } from "./blocks.ts";
 import type { Loader } from "./loader.ts";
 import { fillPlaceholders } from "./placeholders.ts";
@@ -13,7 +14,7 @@ const TOTAL_SHARE = 0.05;
 
 export async function restoreSkills(loader: Loader, ctx: ExtensionContext): Promise<void> {
   const [present, earlier] = [inContext(ctx), onBranch(ctx).reverse()];
-  const windowChars = (ctx.model?.contextWindow ?? 0) * 4;
+  const windowChars = (ctx.model?.contextWindow ?? 0) * CHARS_PER_TOKEN;
   const blocks: string[] = [];
   const leftOut: string[] = [];
   let size = 0;
@@ -35,8 +36,7 @@ export async function restoreSkills(loader: Loader, ctx: ExtensionContext): Prom
   ].join("\n");
   if (!content) return;
   const details = { version: 1 };
-  const append = ctx.isIdle() ? undefined : messageAppender(ctx);
-  if (append) append(MESSAGE_TYPE, content, false, details);
-  else
-    loader.host.pi.sendMessage({ customType: MESSAGE_TYPE, content, display: false, details }, { triggerTurn: false });
+  const message = { customType: MESSAGE_TYPE, content, display: false, details };
+  if (ctx.isIdle()) loader.host.pi.sendMessage(message, { triggerTurn: false });
+  else sessionWriter(ctx).appendCustomMessageEntry(MESSAGE_TYPE, content, false, details);
 }

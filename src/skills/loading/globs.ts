@@ -1,8 +1,7 @@
 // Skills that come when a file matching their `globs` is touched.
 import { relative } from "node:path";
+import { globMatcher, type Matcher } from "../../kit/glob.ts";
 import { type Catalogue, isForUserOnly, type Listing, openReadable } from "./catalogue.ts";
-
-type Matcher = (path: string) => boolean;
 
 export class GlobIndex {
   readonly #catalogue: Catalogue;
@@ -26,15 +25,14 @@ export class GlobIndex {
       // One at a time, so that hundreds of skills do not stall Pi.
       await new Promise(setImmediate);
       const [skill] = openReadable([listing]);
-      if (skill?.fields.globs && !isForUserOnly(skill)) index.push([listing, await matcherOf(skill.fields.globs)]);
+      if (skill?.fields.globs && !isForUserOnly(skill)) index.push([listing, matcherOf(skill.fields.globs)]);
     }
     return index;
   }
 }
 
 /** As in .gitignore: a pattern with no slash matches at any depth, a folder matches all in it, and `!` excludes. */
-export async function matcherOf(globs: unknown): Promise<Matcher> {
-  const { default: picomatch } = await import("picomatch");
+export function matcherOf(globs: unknown): Matcher {
   const patterns = [globs]
     .flat()
     .flatMap((glob) => String(glob ?? "").match(/(?:\{[^{}]*\}|[^,\n])+/g) ?? [])
@@ -45,8 +43,7 @@ export async function matcherOf(globs: unknown): Promise<Matcher> {
       const anchored = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
       return anchored ? [anchored, `${anchored}/**`] : [];
     });
-    const matches = picomatch(expanded, { dot: true });
-    return (path) => matches(path);
+    return globMatcher(expanded);
   };
   const isIncluded = compile(patterns.filter((pattern) => !pattern.startsWith("!")));
   const isExcluded = compile(patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1)));

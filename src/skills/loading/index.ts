@@ -1,12 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
+import { lazy } from "../../kit/lazy.ts";
 import { textResult } from "../../kit/output.ts";
 import type { MadeSkill } from "../../kit/ports/skills.ts";
 import { say } from "../../kit/say.ts";
 import { textOf } from "../../kit/text.ts";
 import { completeSkills } from "./completion.ts";
-import type { Loader } from "./loader.ts";
 
 export const skills = defineFeature({
   id: "skills",
@@ -18,15 +18,13 @@ export const skills = defineFeature({
       description: "More folders whose skills may run shell placeholders, through the guard.",
     }),
   }),
-  safeInProject: (key) => key === "library",
+  safeInProject: { library: true },
   setup(pi, kit, settings) {
     const isOwnOffered = !process.argv.some((arg) => arg === "--no-skills" || arg === "-ns");
     const made: MadeSkill[] = [];
-    let loading: Promise<Loader> | undefined;
-    const load = (): Promise<Loader> => {
-      loading ??= import("./loader.ts").then(({ Loader }) => new Loader({ pi, kit, settings, made, isOwnOffered }));
-      return loading;
-    };
+    const load = lazy(() =>
+      import("./loader.ts").then(({ Loader }) => new Loader({ pi, kit, settings, made, isOwnOffered })),
+    );
     const followBranch = async (_event: unknown, ctx: ExtensionContext): Promise<void> => {
       process.env.PI_WORKSPACE = ctx.cwd;
       delete process.env.PI_SKILL_DIR;
@@ -43,11 +41,17 @@ export const skills = defineFeature({
       if (message.role !== "user" || !/\/skill:|^<skill /.test(textOf(message.content))) return undefined;
       return (await import("./mentions.ts")).expandMentions(await load(), message, ctx);
     });
-    pi.on("tool_call", async (event, ctx) => {
-      if (event.toolName !== "bash") return undefined;
-      return (await import("./paths.ts")).prepareCommand(await load(), event, ctx);
+    kit.onCall("rewrite", async (call) => {
+      if (call.origin !== "tool" || !call.effects.some(({ kind }) => kind === "run")) return undefined;
+      return (await import("./paths.ts")).prepareCommand(await load(), call);
     });
-    pi.on("tool_result", async (event, ctx) => (await import("./results.ts")).addSkills(await load(), event, ctx));
+    kit.onResult("rewrite", async (call, { isError }) => {
+      if (call.tool !== "read" || !isError) return undefined;
+      return (await import("./paths.ts")).readFromSkill(await load(), call);
+    });
+    kit.onResult("allowed", async (call, result) =>
+      (await import("./results.ts")).addSkills(await load(), call, result),
+    );
     pi.on("session_compact", async (_event, ctx) => (await import("./compaction.ts")).restoreSkills(await load(), ctx));
 
     kit.addTool({
@@ -72,6 +76,6 @@ export const skills = defineFeature({
       load: async (names, ctx) => (await load()).loadByName(names, ctx),
       offer: (skill) => isOwnOffered && made.push(skill) > 0,
     };
-    kit.checks.push({ id: "skills", run: async (ctx) => (await import("./check.ts")).checkSkills(await load(), ctx) });
+    kit.checks.push({ id: "skills", run: async () => (await import("./check.ts")).checkSkills(await load()) });
   },
 });

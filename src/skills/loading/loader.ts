@@ -1,6 +1,7 @@
 // Brings skills into a conversation, the main agent's or a child's, once each.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
+import type { Call } from "../../kit/owners/calls.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import { findWhole, inContext, markersIn, onBranch, type Via, withPlaces, wrap } from "./blocks.ts";
 import { Catalogue, type Host, openReadable, type Skill } from "./catalogue.ts";
@@ -21,10 +22,10 @@ export class Loader {
   readonly host: Host;
   readonly catalogue: Catalogue;
   readonly globs: GlobIndex;
-  /** What to tell the model in a call's result, by the call's id. */
-  readonly notes = new Map<string, string>();
-  /** The inputs of the calls that a script or `use_tool` made, by the outer call's id. */
-  readonly nestedInputs = new Map<string, Record<string, unknown>[]>();
+  /** What to tell the model in a call's result. */
+  readonly notes = new WeakMap<Call, string>();
+  /** The files touched by the calls that a script or `use_tool` made, by the outer call. */
+  readonly nestedPaths = new Map<string, string[]>();
   readonly #overrides: Overrides;
   /** By reply, the skills that its calls' results carry. */
   readonly #underway = new WeakMap<object, Set<string>>();

@@ -2,11 +2,10 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { EFFORTS, findEffort, lookUpModel, modelName } from "../../kit/models.ts";
 import { say } from "../../kit/say.ts";
 import { oneLine } from "../../kit/text.ts";
 import type { Skill } from "./catalogue.ts";
-
-const LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
 interface Choice {
   model: Model<Api> | undefined;
@@ -32,18 +31,15 @@ export class Overrides {
       say(ctx, `${name}: its ${field} is not used: ${why}.`, "warning");
     const problem = wantsModel && (await this.#switchModel(model, ctx));
     if (problem) warn("model", problem);
-    const level = LEVELS.find((known) => known === thinking?.toLowerCase());
+    const level = findEffort(thinking ?? "");
     if (level) this.#pi.setThinkingLevel(level);
-    else if (thinking) warn("thinking level", `"${thinking}" is not one of ${LEVELS.join(", ")}`);
+    else if (thinking) warn("thinking level", `"${thinking}" is not one of ${EFFORTS.join(", ")}`);
     this.#change = { before, after: this.#current(ctx) };
   }
 
   /** Returns why it could not. */
   async #switchModel(wanted: string, ctx: ExtensionContext): Promise<string | undefined> {
-    const { modelRegistry } = ctx;
-    const model = [...modelRegistry.getAvailable(), ...modelRegistry.getAll()].find((known) =>
-      [nameOf(known), known.id].some((name) => name.toLowerCase() === wanted.toLowerCase()),
-    );
+    const model = lookUpModel(wanted, ctx) ?? lookUpModel(wanted, ctx, ctx.modelRegistry.getAll());
     if (!model) return `there is no model "${wanted}"; write it as provider/id`;
     if (nameOf(model) === nameOf(ctx.model)) return undefined;
     if ((ctx.getContextUsage()?.tokens ?? 0) > model.contextWindow) return `the context does not fit in ${wanted}`;
@@ -66,6 +62,6 @@ export class Overrides {
   }
 }
 
-function nameOf(model: Model<Api> | undefined): string {
-  return `${model?.provider}/${model?.id}`;
+function nameOf(model: Model<Api> | undefined): string | undefined {
+  return model && modelName(model);
 }

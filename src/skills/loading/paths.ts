@@ -1,24 +1,22 @@
 // Relative paths that mean a skill's own files. The workspace always comes first.
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import {
-  createReadToolDefinition,
-  type ExtensionContext,
-  type ReadToolInput,
-  type ToolCallEvent,
-  type ToolCallEventResult,
-  type ToolResultEvent,
-} from "@earendil-works/pi-coding-agent";
-import { callerOf } from "../../kit/caller.ts";
-import { requireAllowed } from "../../kit/guarded.ts";
+import { createReadToolDefinition, type ReadToolInput } from "@earendil-works/pi-coding-agent";
+import type { Refusal } from "../../kit/caller.ts";
+import { commandsIn } from "../../kit/effects.ts";
+import { textResult } from "../../kit/output.ts";
+import type { Call, Result } from "../../kit/owners/calls.ts";
 import { isWithin } from "../../kit/paths.ts";
+import { namesInCommand, parseCommandText, runsInStartFolder } from "../../kit/process/shell/text.ts";
+import type { Arg, Step } from "../../kit/process/shell/types.ts";
 import { shellQuote } from "../../kit/processes.ts";
+import { errorMessage } from "../../kit/text.ts";
 import type { Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
 
-const RUNNERS = "bash|sh|zsh|source|\\.|cat|node|bun|ruby|perl|python[\\d.]*|uv run|npx tsx|deno run";
-/** A path that is run or printed. Any other could be about to be written, and is never rewritten. */
-const RUN_PATH = new RegExp(`(^\\s*|[;&|\\n] *)((?:${RUNNERS}) +)?([\\w.-]+(?:/[\\w.-]+)*)(?![^\\s;&|])`, "g");
+/** They run or print the file that follows. Any other could be about to write it. */
+const RUNNER = /^(bash|sh|zsh|source|\.|cat|node|bun|ruby|perl|python[\d.]*|uv run|npx tsx|deno run)$/;
+const SKILL_VARIABLE = /\$PI_SKILL_DIR\b|\$\{PI_SKILL_DIR\}/;
 const MAX_WORDS = 200;
 
 /** The file of the active skill, or else of the one loaded skill that has it. `../name/` reaches a sibling. */
@@ -34,66 +32,93 @@ function inSkill({ catalogue }: Loader, loaded: readonly Skill[], path: string):
   return found[0] ?? (files.size === 1 ? [...files][0] : undefined);
 }
 
-export function prepareCommand(
-  loader: Loader,
-  { input, toolCallId }: ToolCallEvent,
-  ctx: ExtensionContext,
-): ToolCallEventResult | undefined {
-  const call = input as { command: string };
-  const { command } = call;
-  if (!process.env.PI_SKILL_DIR) {
-    const unquoted = command.replace(/<<.*|'[^']*'|\\./gs, "");
-    if (!/\$PI_SKILL_DIR\b|\$\{PI_SKILL_DIR\}/.test(unquoted)) return undefined;
-    return { block: true, reason: "Not run: no skill is loaded, so $PI_SKILL_DIR is empty. Load the skill first." };
-  }
-  const loaded = loader.loaded(ctx);
-  // Past a quote, a here-document or a change of folder, a word may not be what it seems.
-  const plainEnd = command.search(/["'`]|<<|\b(cd|pushd)\s|$/);
-  const used: string[] = [];
-  const rewritten = command.replace(RUN_PATH, (whole, lead: string, runner: string | undefined, path: string, at) => {
-    const isPath = path.includes("/") || (runner !== undefined && path.includes("."));
+/** Points a command at a skill's file, where the workspace has none of that name. */
+export function prepareCommand(loader: Loader, call: Call): Refusal | undefined {
+  const { input, caller, ctx } = call;
+  const { command } = input;
+  if (typeof command !== "string") return undefined;
+  const hasSkill = caller.child !== undefined || process.env.PI_SKILL_DIR !== undefined;
+  const loaded = hasSkill ? loader.loaded(ctx) : [];
+  const unset = unsetVariable(command, call, loaded);
+  if (unset || loaded.length === 0 || input.cwd !== undefined) return unset;
+
+  const steps = parseCommandText(command)?.steps.filter(runsInStartFolder) ?? [];
+  const offsets = new Map(steps.flatMap((step) => fileRunBy(step) ?? []).map(({ at, text }) => [at, text]));
+  const notes: string[] = [];
+  let rewritten = command;
+  // From the end, so that the offsets before each change stay true.
+  for (const [at, path] of [...offsets].sort(([one], [other]) => other - one)) {
     const isMadeEarlier = command.slice(0, at).includes(path.replace(/^\.\//, ""));
-    if (!isPath || at >= plainEnd || isMadeEarlier || existsSync(resolve(ctx.cwd, path))) return whole;
-    const file = inSkill(loader, loaded, path);
-    if (file) used.push(`The workspace has no ${path}, so the skill's ${file} was used.`);
-    return file ? `${lead}${runner ?? ""}${shellQuote(file)}` : whole;
-  });
-  if (used.length === 0) return undefined;
-  call.command = rewritten;
-  loader.notes.set(toolCallId, used.join("\n"));
+    const file = isMadeEarlier || existsSync(resolve(caller.cwd, path)) ? undefined : inSkill(loader, loaded, path);
+    if (!file) continue;
+    rewritten = rewritten.slice(0, at) + shellQuote(file) + rewritten.slice(at + path.length);
+    notes.unshift(`The workspace has no ${path}, so the skill's ${file} was used.`);
+  }
+  if (notes.length === 0) return undefined;
+  input.command = rewritten;
+  loader.notes.set(call, notes.join("\n"));
   return undefined;
 }
 
+/** The variable belongs to Pi's process, so it can name only the main agent's skill. */
+function unsetVariable(command: string, { caller }: Call, [active]: readonly Skill[]): Refusal | undefined {
+  const folder = process.env.PI_SKILL_DIR;
+  const isRight = caller.child && active ? folder === active.folder : folder !== undefined;
+  if (isRight || !SKILL_VARIABLE.test(command)) return undefined;
+  const words = parseCommandText(command)?.steps.flatMap(({ words }) => words) ?? [];
+  const isExpanded = ({ kind, text }: Arg): boolean =>
+    kind === "unknown" && SKILL_VARIABLE.test(text.replace(/'[^']*'|\\./gs, ""));
+  if (!words.some(isExpanded)) return undefined;
+  const reason = active
+    ? `Not run: $PI_SKILL_DIR is not set for a child agent. Write ${active.folder} in its place.`
+    : "Not run: no skill is loaded, so $PI_SKILL_DIR is empty. Load the skill first.";
+  return { code: "no-skill", reason };
+}
+
+function fileRunBy({ words }: Step): { at: number; text: string } | undefined {
+  const isRunner = (count: number): boolean =>
+    RUNNER.test(
+      words
+        .slice(0, count)
+        .map(({ text }) => text)
+        .join(" "),
+    );
+  const position = [2, 1].find(isRunner) ?? 0;
+  const { at, text = "" } = words[position] ?? {};
+  const isPath = text.includes("/") || (position > 0 && text.includes("."));
+  return at !== undefined && isPath ? { at, text } : undefined;
+}
+
 /** Reads again, from the skill's folder, a path that the workspace lacks. */
-export async function readFromSkill(
-  loader: Loader,
-  { input, toolCallId }: ToolResultEvent,
-  ctx: ExtensionContext,
-): Promise<{ path: string; content: ToolResultEvent["content"] } | undefined> {
+export async function readFromSkill(loader: Loader, call: Call): Promise<Partial<Result> | undefined> {
+  const { input, caller, callId = "", ctx } = call;
   const written = String(input.path);
-  const caller = callerOf(ctx);
   if (existsSync(resolve(caller.cwd, written))) return undefined;
   const [, variable, rest = written] = /^\$\{?(PI_SKILL_DIR|PI_WORKSPACE)\}?\/(.*)/.exec(written) ?? [];
   const path = variable === "PI_WORKSPACE" ? resolve(caller.cwd, rest) : inSkill(loader, loader.loaded(ctx), rest);
   if (!path) return undefined;
-  const request = { tool: "read", callId: toolCallId, caller, signal: ctx.signal };
-  await requireAllowed(loader.host.kit.ports, [{ kind: "read", path }], request);
-  const args = { ...input, path } as ReadToolInput;
-  const read = createReadToolDefinition(caller.cwd);
-  const { content } = await read.execute(toolCallId, args, ctx.signal, undefined, ctx as never);
-  return { path, content };
+  try {
+    const effects = [{ kind: "read" as const, path }];
+    await loader.host.kit.calls.require(effects, { tool: "read", callId, caller, signal: call.signal });
+    const args = { ...input, path } as ReadToolInput;
+    const read = createReadToolDefinition(caller.cwd);
+    const { content } = await read.execute(callId, args, call.signal, undefined, ctx as never);
+    // The steps after this one are told what was really read.
+    call.effects = effects;
+    loader.notes.set(call, `This is ${path}.`);
+    return { content, isError: false };
+  } catch (error) {
+    return { content: textResult(errorMessage(error)).content };
+  }
 }
 
 /** Says where a skill's file is, if the call failed for want of it or used the workspace's file of that name. */
-export function pathNotes(
-  loader: Loader,
-  { toolName, input, isError }: ToolResultEvent,
-  ctx: ExtensionContext,
-): string[] {
-  const { cwd, child } = callerOf(ctx);
-  if ((toolName !== "read" && toolName !== "bash") || !(child || process.env.PI_SKILL_DIR)) return [];
-  const words = toolName === "read" ? [String(input.path)] : (String(input.command).match(/[\w./-]*[./]\w+/g) ?? []);
-  const loaded = loader.loaded(ctx);
+export function pathNotes(loader: Loader, { effects, caller, ctx }: Call, isError: boolean): string[] {
+  const { cwd, child } = caller;
+  if (!child && !process.env.PI_SKILL_DIR) return [];
+  const read = effects.flatMap((effect) => (effect.kind === "read" ? [effect.path] : []));
+  const words = [...read, ...commandsIn(effects).flatMap(namesInCommand)].filter((word) => /[./]\w/.test(word));
+  const loaded = words.length > 0 ? loader.loaded(ctx) : [];
   return [...new Set(words)].slice(0, MAX_WORDS).flatMap((path) => {
     const naming = loaded.filter(({ body }) => body.includes(path.replace(/^\.\//, "")));
     const file = inSkill(loader, naming, path);

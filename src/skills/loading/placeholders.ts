@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { isWithin, resolveUserPath } from "../../kit/paths.ts";
+import { isWithin } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { runGuarded } from "../../kit/run-guarded.ts";
 import { clip, errorMessage, oneLine, plainText } from "../../kit/text.ts";
 import type { Host, Skill } from "./catalogue.ts";
@@ -32,7 +33,7 @@ export function splitAtPlaceholders(body: string): { literals: string[]; command
 function isTrusted({ settings }: Host, { path }: Skill, cwd: string): boolean {
   if (/^(1|true|yes)$/i.test(process.env.PI_TRUST_PROJECT_SKILL_SHELL?.trim() ?? "")) return true;
   const folders = [join(getAgentDir(), "skills"), join(homedir(), ".agents", "skills"), ...settings.trustedFolders];
-  return folders.some((folder) => isWithin(resolveUserPath(folder, cwd), path));
+  return folders.some((folder) => isWithin(resolvePath(folder, cwd), path));
 }
 
 /** The body, with each command's output or the reason why there is none. */
@@ -49,7 +50,7 @@ export async function fillPlaceholders(
     if (!isTrusted(host, skill, ctx.cwd)) throw new Error("this skill's folder is not in skills.trustedFolders");
     if (!wasNamed) throw new Error("this skill was not asked for by name");
     if (position >= MAX_COMMANDS) throw new Error(`a skill may run ${MAX_COMMANDS} commands`);
-    const { code, stdout, stderr } = await runGuarded(host.kit.ports, command, request, { ...BOUNDS, env });
+    const { code, stdout, stderr } = await runGuarded(host.kit, command, request, { ...BOUNDS, env });
     const parts = [stdout.trimEnd(), stderr.trim() && `[stderr: ${stderr.trim()}]`];
     const output = clip(plainText(parts.filter(Boolean).join("\n")), MAX_OUTPUT_CHARS);
     return code === 0 ? output : `${output}\n[\`${oneLine(command)}\` failed with exit code ${code}]`.trimStart();

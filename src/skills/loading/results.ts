@@ -1,73 +1,61 @@
 // What a tool's result gains: a skill that was read, the skills of touched files, and notes on paths.
 import { existsSync } from "node:fs";
-import type { ExtensionContext, ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import { callerOf } from "../../kit/caller.ts";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { commandsIn, type Effect, fileOf, writesIn } from "../../kit/effects.ts";
 import { textResult } from "../../kit/output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
-import { errorMessage, isRecord, textOf } from "../../kit/text.ts";
+import type { Call, Result } from "../../kit/owners/calls.ts";
+import { attempt } from "../../kit/process/disk.ts";
+import { namesInCommand } from "../../kit/process/shell/text.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
+import { textOf } from "../../kit/text.ts";
 import { findWhole, inContext } from "./blocks.ts";
 import { openReadable, type Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
-import { pathNotes, readFromSkill } from "./paths.ts";
+import { pathNotes } from "./paths.ts";
 
-type Content = ToolResultEvent["content"];
+type Content = Result["content"];
 
-const PATH_KEY = /^(path|file|file_?path|notebook_?path)s?$/i;
-const COMMAND_KEY = /^(command|cmd)$/;
 const MAX_PATHS = 200;
 const LINES_THAT_SHOW_A_READ = 3;
 
-export async function addSkills(
-  loader: Loader,
-  event: ToolResultEvent,
-  ctx: ExtensionContext,
-): Promise<ToolResultEventResult | undefined> {
-  const { toolName, toolCallId, parentToolCallId } = event;
-  let { content, isError, input } = event;
-  const notes = [loader.notes.get(toolCallId)];
-  loader.notes.delete(toolCallId);
-  if (toolName === "read" && isError) {
-    try {
-      const found = await readFromSkill(loader, event, ctx);
-      if (found) notes.push(`This is ${found.path}.`);
-      if (found) [content, isError, input] = [found.content, false, { ...input, path: found.path }];
-    } catch (error) {
-      return { content: textResult(errorMessage(error)).content };
-    }
-  }
-  const inputs = [...(loader.nestedInputs.get(toolCallId) ?? []), ...(isError ? [] : [input])];
-  loader.nestedInputs.delete(toolCallId);
+export async function addSkills(loader: Loader, call: Call, result: Result): Promise<Partial<Result> | undefined> {
+  const { tool, input, effects, caller, ctx } = call;
+  const keyOf = (id: string | undefined): string => `${caller.child?.name ?? ""}\0${id}`;
+  const own = result.isError ? [] : effects.flatMap((effect) => pathsIn(effect, caller.cwd));
+  const paths = [...(loader.nestedPaths.get(keyOf(call.callId)) ?? []), ...own].slice(0, MAX_PATHS);
+  loader.nestedPaths.delete(keyOf(call.callId));
   // A nested result goes to a script, not to the model, so its skills wait for the outer one.
-  if (parentToolCallId) {
-    const kept = [...(loader.nestedInputs.get(parentToolCallId) ?? []), ...inputs];
-    loader.nestedInputs.set(parentToolCallId, kept.slice(0, MAX_PATHS));
-    return content === event.content ? undefined : { content, isError };
+  if (call.parentId) {
+    const kept = [...(loader.nestedPaths.get(keyOf(call.parentId)) ?? []), ...paths];
+    loader.nestedPaths.set(keyOf(call.parentId), kept.slice(0, MAX_PATHS));
+    return undefined;
   }
-  notes.push(...pathNotes(loader, { ...event, isError }, ctx));
-  const { cwd } = callerOf(ctx);
-  const paths = inputs.flatMap((one) => pathsIn(one, cwd)).slice(0, MAX_PATHS);
+
+  let { content } = result;
   for (const skill of openReadable([...new Set(paths)].map((path) => loader.catalogue.at(path)))) {
-    if (toolName === "read") content = (await asRead(loader, skill, input, ctx)) ?? content;
-    else if (toolName !== "edit" && toolName !== "write") content = await asPrinted(loader, skill, content, ctx);
+    if (tool === "read") content = (await asRead(loader, skill, input, ctx)) ?? content;
+    else if (writesIn(effects).length === 0) content = await asPrinted(loader, skill, content, ctx);
   }
-  const matched = await loader.globs.matching(() => paths.filter((path) => existsSync(path)), cwd);
-  notes.push(await loader.deliver(openReadable(matched), ctx, { via: "glob", inResult: true }));
-  const added = notes.filter(Boolean).join("\n\n");
-  if (!added && content === event.content) return undefined;
-  return { content: added ? [...content, { type: "text", text: `\n${added}` }] : content, isError };
+  const matched = await loader.globs.matching(() => paths.filter((path) => existsSync(path)), caller.cwd);
+  const delivered = await loader.deliver(openReadable(matched), ctx, { via: "glob", inResult: true });
+  const added = [loader.notes.get(call), ...pathNotes(loader, call, result.isError), delivered].filter(Boolean);
+  if (added.length > 0) content = [...content, { type: "text", text: `\n${added.join("\n\n")}` }];
+  return content === result.content ? undefined : { content };
 }
 
-/** The files that a call may name, as absolute paths. */
-function pathsIn(input: Record<string, unknown>, cwd: string, depth = 0): string[] {
-  const base = typeof input.cwd === "string" ? resolveUserPath(input.cwd, cwd) : cwd;
-  return Object.entries(input).flatMap(([key, value]) =>
-    [value].flat().flatMap((item) => {
-      if (isRecord(item)) return depth < 2 ? pathsIn(item, base, depth + 1) : [];
-      if (typeof item !== "string") return [];
-      const words = COMMAND_KEY.test(key) ? item.split(/[\s"'`;|&<>()=]+/).filter((word) => /[./]\w/.test(word)) : [];
-      return (PATH_KEY.test(key) ? [item] : words.slice(0, MAX_PATHS)).map((path) => resolveUserPath(path, base));
-    }),
-  );
+/** The files that an effect may touch, as absolute paths. */
+function pathsIn(effect: Effect, cwd: string): string[] {
+  if (effect.kind === "read" || effect.kind === "write") return [fileOf(effect, cwd)];
+  const values = effect.kind === "unknown" ? (effect.values ?? []) : [];
+  const folder = effect.kind === "run" ? effect.cwd : values.find(({ role }) => role === "folder")?.text;
+  const named = values.filter(({ role }) => role === "path").map(({ text }) => text);
+  const words = commandsIn([effect])
+    .flatMap(namesInCommand)
+    .filter((word) => /[./]\w/.test(word));
+  // A word can look like a `file://` URL and be none.
+  const place = (written: string): string | undefined =>
+    attempt(() => resolvePath(written, resolvePath(folder ?? ".", cwd)));
+  return [...named, ...words].slice(0, MAX_PATHS).flatMap((written) => place(written) ?? []);
 }
 
 function isInContext(skill: Skill, ctx: ExtensionContext): boolean {

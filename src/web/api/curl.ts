@@ -1,3 +1,4 @@
+import { ArgumentError } from "../../kit/argument-error.ts";
 import type { Body, BodyPart, HttpArgs } from "./plan.ts";
 
 const LONG_NAMES: Record<string, string> = {
@@ -40,7 +41,7 @@ export function parseCurl(words: readonly string[], stdin: string | undefined): 
 
   function addData(value: string, keepsNewlines: boolean): void {
     if (value === "@-") {
-      if (stdin === undefined) throw new Error("@- in curlArgs reads stdin, which was not given.");
+      if (stdin === undefined) throw new ArgumentError("@- in curlArgs reads stdin, which was not given.");
       curl.readsStdin = true;
       parts.push(keepsNewlines ? stdin : stdin.replace(/[\r\n]/g, ""));
     } else parts.push(value.startsWith("@") ? { file: value.slice(1), keepsNewlines } : value);
@@ -48,7 +49,7 @@ export function parseCurl(words: readonly string[], stdin: string | undefined): 
 
   const actions: Record<string, (value: string) => unknown> = {
     url(url) {
-      if (args.url) throw new Error("curlArgs holds more than one URL. Make one call for each.");
+      if (args.url) throw new ArgumentError("curlArgs holds more than one URL. Make one call for each.");
       args.url = url;
     },
     request: (method) => (args.method = method),
@@ -70,7 +71,7 @@ export function parseCurl(words: readonly string[], stdin: string | undefined): 
     },
     "max-time"(seconds) {
       args.timeoutSec = Number(seconds);
-      if (!(args.timeoutSec >= 0)) throw new Error(`--max-time takes seconds, not "${seconds}".`);
+      if (!(args.timeoutSec >= 0)) throw new ArgumentError(`--max-time takes seconds, not "${seconds}".`);
     },
     output: (path) => (args.outputFile = path),
     location: () => (args.followRedirects = true),
@@ -83,7 +84,8 @@ export function parseCurl(words: readonly string[], stdin: string | undefined): 
     compressed() {},
   };
   for (const { flag, name, value } of optionsOf(words)) {
-    if (!Object.hasOwn(actions, name)) throw new Error(`The curl flag ${flag} is not supported. Use: ${SUPPORTED}.`);
+    if (!Object.hasOwn(actions, name))
+      throw new ArgumentError(`The curl flag ${flag} is not supported. Use: ${SUPPORTED}.`);
     actions[name]?.(value);
   }
   if (isGet) curl.query = parts.map(asQuery);
@@ -102,19 +104,19 @@ function* optionsOf(words: readonly string[]): Generator<{ flag: string; name: s
     }
     const [flag, name] = short ? [`-${short}`, LONG_NAMES[short] ?? ""] : [`--${long}`, long ?? ""];
     const value = TAKES_VALUE.test(name) ? (longValue ?? shortTail ?? rest.shift()) : "";
-    if (value === undefined) throw new Error(`The curl flag ${flag} needs a value.`);
+    if (value === undefined) throw new ArgumentError(`The curl flag ${flag} needs a value.`);
     if (shortTail && !TAKES_VALUE.test(name)) rest.unshift(`-${shortTail}`);
     yield { flag, name, value };
   }
 }
 
 function urlEncoded(value: string): string {
-  if (/^[^=]*@[^=]*$/.test(value)) throw new Error("--data-urlencode cannot read a file here. Give name=text.");
+  if (/^[^=]*@[^=]*$/.test(value)) throw new ArgumentError("--data-urlencode cannot read a file here. Give name=text.");
   const equals = value.indexOf("=");
   return (equals > 0 ? value.slice(0, equals + 1) : "") + encodeURIComponent(value.slice(equals + 1).toWellFormed());
 }
 
 function asQuery(part: BodyPart): string {
-  if (typeof part !== "string") throw new Error("-G cannot take its data from a file here. Use query.");
+  if (typeof part !== "string") throw new ArgumentError("-G cannot take its data from a file here. Use query.");
   return part;
 }

@@ -1,5 +1,5 @@
 import { type TObject, Type } from "typebox";
-import { defineFeature } from "../../kit/feature.ts";
+import { defineFeature, lowers } from "../../kit/feature.ts";
 import type { RigTool } from "../../kit/tools.ts";
 import { MAX_TIMEOUT_SECONDS, mapOf } from "../schema.ts";
 import { servicesFor } from "../services.ts";
@@ -26,7 +26,7 @@ export const httpFeature = defineFeature({
       description: "How long a request may take, unless the call gives its own timeoutSec.",
     }),
   }),
-  safeInProject: (key) => key === "timeoutSeconds",
+  safeInProject: { timeoutSeconds: lowers },
   setup(_pi, kit, settings) {
     const text = Type.Optional(Type.String());
     const flag = Type.Optional(Type.Boolean());

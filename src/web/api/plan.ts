@@ -1,3 +1,4 @@
+import { ArgumentError } from "../../kit/argument-error.ts";
 import type { Effect } from "../../kit/effects.ts";
 import { withScheme } from "../url.ts";
 import { parseCurl } from "./curl.ts";
@@ -44,12 +45,12 @@ export const DISCARD = "/dev/null";
 export function planRequest(given: HttpArgs): Plan {
   const curl = given.curlArgs?.length ? parseCurl(given.curlArgs, given.stdin) : undefined;
   if (curl?.args.url && given.url && curl.args.url !== given.url) {
-    throw new Error("url and curlArgs name different URLs. Make one call for each.");
+    throw new ArgumentError("url and curlArgs name different URLs. Make one call for each.");
   }
   const args = { ...given, ...curl?.args };
-  if (!args.url) throw new Error("Give url, or a URL in curlArgs.");
+  if (!args.url) throw new ArgumentError("Give url, or a URL in curlArgs.");
   const bodies = [...bodiesOf(curl?.readsStdin ? { ...args, stdin: undefined } : args), ...(curl?.bodies ?? [])];
-  if (bodies.length > 1) throw new Error("Give only one body: json, form, body, stdin, or data in curlArgs.");
+  if (bodies.length > 1) throw new ArgumentError("Give only one body: json, form, body, stdin, or data in curlArgs.");
   const [{ parts, type } = { parts: [] }] = bodies;
 
   const headers = new Map<string, string>();
@@ -116,6 +117,6 @@ function withQuery(text: string, additions: string[]): string {
 function splitHeader(line: string, index: number): [string, string] {
   const colon = line.indexOf(":");
   // The line itself may be a credential.
-  if (colon < 1) throw new Error(`Header line ${index + 1} has no name. Write it as "Name: value".`);
+  if (colon < 1) throw new ArgumentError(`Header line ${index + 1} has no name. Write it as "Name: value".`);
   return [line.slice(0, colon), line.slice(colon + 1).trim()];
 }

@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import type { LargeOutput } from "../../kit/large-output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { clip } from "../../kit/text.ts";
 import { describeReply, isFailure, statusError } from "../content/describe.ts";
 import { receive } from "../content/receive.ts";
@@ -25,7 +25,7 @@ export interface SendOptions {
 export async function send(plan: Plan, options: SendOptions, services: Services): Promise<LargeOutput> {
   const { url, method, followRedirects } = plan;
   const { cwd, markdown, full } = options;
-  const destination = plan.outputFile && plan.outputFile !== DISCARD && resolveUserPath(plan.outputFile, cwd);
+  const destination = plan.outputFile && plan.outputFile !== DISCARD && resolvePath(plan.outputFile, cwd);
   if (destination) await checkDestination(destination);
   const seconds = plan.timeoutSec && plan.timeoutSec > 0 ? plan.timeoutSec : options.timeoutSeconds;
   const request = {
@@ -78,7 +78,7 @@ async function readBody(parts: readonly BodyPart[], cwd: string): Promise<Buffer
 
 async function readPart(part: BodyPart, cwd: string): Promise<Uint8Array> {
   if (typeof part === "string") return Buffer.from(part);
-  const path = resolveUserPath(part.file, cwd);
+  const path = resolvePath(part.file, cwd);
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile()) throw new Error(`There is no file at ${path} to send. For a literal @, use --data-raw.`);
   if (file.size > MAX_UPLOAD_MB * 2 ** 20) throw new Error(`${path} is larger than the ${MAX_UPLOAD_MB} MB limit.`);

@@ -10,12 +10,12 @@ test("JSON keeps its numbers, key order and repeated keys", () => {
   );
 });
 
-test("JSON is laid out as JSON.stringify would", () => {
+test("JSON is laid out as JSON.stringify would", async () => {
   const property = fc.property(
     fc.jsonValue(),
     (value) => void expect(prettyJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2)),
   );
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test.each([

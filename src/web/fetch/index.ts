@@ -1,5 +1,5 @@
 import { Type } from "typebox";
-import { defineFeature } from "../../kit/feature.ts";
+import { defineFeature, lowers } from "../../kit/feature.ts";
 import { mapOf } from "../schema.ts";
 import { servicesFor } from "../services.ts";
 import { withoutUserInfo } from "../url.ts";
@@ -11,7 +11,7 @@ export const fetchFeature = defineFeature({
   summary: "Reads web pages, downloads, GitHub and videos",
   defaults,
   schema,
-  safeInProject: (key) => key === "timeoutSeconds" || key === "captionLanguages",
+  safeInProject: { timeoutSeconds: lowers, captionLanguages: true },
   setup(_pi, kit, settings) {
     kit.addTool({
       name: "fetch",

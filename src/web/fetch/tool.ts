@@ -1,6 +1,6 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { presentLarge } from "../../kit/large-output.ts";
-import { resolveUserPath } from "../../kit/paths.ts";
+import { resolvePath } from "../../kit/resolve-path.ts";
 import { MAX_TIMEOUT_SECONDS } from "../schema.ts";
 import type { Services } from "../services.ts";
 import { readRemote } from "./remote.ts";
@@ -21,7 +21,7 @@ export async function runFetch(
   const timeoutSeconds = Math.min(timeout > 0 ? timeout : usual, MAX_TIMEOUT_SECONDS);
   if (route.via === "ffmpeg") {
     const { readFrames } = await import("../video/frames.ts");
-    return readFrames(resolveUserPath(route.path, cwd), args.frames, timeoutSeconds * 1000, services);
+    return readFrames(resolvePath(route.path, cwd), args.frames, timeoutSeconds * 1000, services);
   }
   return presentLarge(await readRemote(route, args, { ...settings, timeoutSeconds }, services), services.signal);
 }

@@ -5,21 +5,20 @@ import { basename, join } from "node:path";
 import { sizeOf, trimCache } from "../../kit/cache.ts";
 import type { Output } from "../../kit/output.ts";
 import { privateTempDir } from "../../kit/paths.ts";
+import { Git } from "../../kit/process/git.ts";
 import { findProgram } from "../../kit/processes.ts";
 import { errorCode, plural } from "../../kit/text.ts";
 import type { FetchSettings } from "../fetch/settings.ts";
 import { authorizeRead } from "../http/addresses.ts";
 import { parseHttpUrl } from "../http/hops.ts";
 import { megabytes } from "../http/progress.ts";
-import { outputOf } from "../programs.ts";
+import { requireProgram } from "../programs.ts";
 import type { Services } from "../services.ts";
 import { below } from "../url.ts";
 import { repositoryOf } from "./pages.ts";
 import { renderTree } from "./tree.ts";
 
 const PREFIX = "clone-";
-
-type Git = (args: string[], signal?: AbortSignal) => Promise<string>;
 
 interface Source {
   remote: URL;
@@ -48,8 +47,8 @@ export async function cloneRepository(url: string, settings: FetchSettings, serv
   await utimes(path, new Date(), new Date());
   if (isNew) await trimCache(cache, maxBytes, PREFIX);
 
-  const head = (await git(["-C", path, "rev-parse", "HEAD"])).trim();
-  const files = (await git(["-C", path, "ls-files", "-z"])).split("\0").filter(Boolean);
+  const head = (await git.output(["rev-parse", "HEAD"], { cwd: path })).trim();
+  const files = await git.fields(["ls-files", "-z"], { cwd: path });
   const inSubfolder = files.filter((file) => `${file}/`.startsWith(`${subfolder}/`));
   return {
     headers: {
@@ -76,18 +75,17 @@ function sourceOf(text: string, githubUrl: string): Source {
   return { remote, isGithub: true, refAndPath: refAndPath && decodeURIComponent(refAndPath) };
 }
 
-function gitFor({ remote, isGithub }: Source, timeoutMs: number, outer?: AbortSignal): Git {
-  const config = [
+function gitFor({ remote, isGithub }: Source, timeoutMs: number, signal?: AbortSignal): Git {
+  requireProgram("git");
+  const settings = [
     // A link in a stranger's repository must not lead to the user's files, nor a redirect past the policy.
     "core.symlinks=false",
     `http.followRedirects=${isGithub ? "initial" : "false"}`,
-    "core.hooksPath=/dev/null",
     ...(isGithub && findProgram("gh") ? [`credential.${remote.origin}.helper=!gh auth git-credential`] : []),
-  ].flatMap((setting) => ["-c", setting]);
-  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
-  const quiet = { GIT_TERMINAL_PROMPT: "0", GIT_ASKPASS: "", GIT_LFS_SKIP_SMUDGE: "1" };
-  const env = { ...Object.fromEntries(inherited), ...quiet };
-  return (args, signal = outer) => outputOf("git", [...config, ...args], { env, timeoutMs, signal, maxBytes: 2 ** 26 });
+  ];
+  // Outside the project, whose settings are not meant for this.
+  const cwd = privateTempDir("output");
+  return new Git({ cwd, settings, timeoutMs, signal, repository: "clone", withoutLfs: true });
 }
 
 /** A branch name may hold slashes, so only the remote can say where the ref ends and the path starts. */
@@ -98,7 +96,7 @@ async function resolveRef(
   const parts = refAndPath.split("/");
   const [first = ""] = parts;
   if (/^[\da-f]{40}$/i.test(first)) return { ref: first, commit: first, subfolder: parts.slice(1).join("/") };
-  const listing = await git([
+  const listing = await git.output([
     "ls-remote",
     ...(first === "HEAD" ? [] : ["--heads", "--tags"]),
     "--",
@@ -133,9 +131,9 @@ async function download(
   };
   const timer = setInterval(measure, 1000);
   try {
-    await git(["init", "--quiet", "--template=", draft], signal);
-    await git(["-C", draft, "fetch", "--quiet", "--depth=1", "--no-tags", "--", remote.href, ref], signal);
-    await git(["-C", draft, "checkout", "--quiet", "--detach", "FETCH_HEAD"], signal);
+    await git.output(["init", "--quiet", "--template=", draft], { signal });
+    await git.output(["fetch", "--quiet", "--depth=1", "--no-tags", "--", remote.href, ref], { cwd: draft, signal });
+    await git.output(["checkout", "--quiet", "--detach", "FETCH_HEAD"], { cwd: draft, signal });
     await measure();
     signal.throwIfAborted();
     await rename(draft, path).catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { Verdict } from "../../kit/caller.ts";
 import type { NetworkEffect } from "../../kit/effects.ts";
-import type { Verdict } from "../../kit/ports/guard.ts";
 import { addressesOf } from "./addresses.ts";
 import { decompressed } from "./body.ts";
 import { Deadline } from "./deadline.ts";

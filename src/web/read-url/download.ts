@@ -42,7 +42,11 @@ async function readLocally(url: URL, services: Services): Promise<Page> {
   const authorize: Authorize = async (effect) =>
     effect.url.startsWith("https:")
       ? ((await services.authorize?.(effect)) ?? { allowed: true })
-      : { allowed: false, reason: `${url.href} redirects to plain HTTP, which read_url refuses. Use fetch.` };
+      : {
+          allowed: false,
+          code: "network",
+          reason: `${url.href} redirects to plain HTTP, which read_url refuses. Use fetch.`,
+        };
   const request = { url: url.href, method: "GET", timeoutSeconds: TIMEOUT_SECONDS };
   const { headers, body } = await fetchUrl(request, { ...services, authorize });
   if (headers["Saved-To"]) throw new Error(`${url.href} is not text. It was saved to ${headers["Saved-To"]}.`);

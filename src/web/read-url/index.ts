@@ -14,7 +14,7 @@ export const readUrlFeature = defineFeature({
     }),
     jinaUrl: baseUrl("Jina Reader. JINA_API_KEY is used once the anonymous quota is spent."),
   }),
-  safeInProject: (key, value) => key === "jina" && value === "off",
+  safeInProject: { jina: (when) => when === "off" },
   setup(_pi, kit, settings) {
     kit.addTool({
       name: "read_url",

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { matchesKey } from "@earendil-works/pi-tui";
-import { clippedLines } from "../../kit/tool-rendering.ts";
+import { frame, hintLines, innerWidth } from "../../kit/ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, rowsMoved } from "../../kit/ui/keys.ts";
+import { listRows, moved } from "../../kit/ui/scrolling.ts";
 import type { Hit } from "./provider.ts";
 
 /** Rows taken by the heading, the selected result's details, the hint and Pi's footer. */
@@ -8,7 +9,7 @@ const CHROME_ROWS = 14;
 
 /** Lets the user tick the results that the model may see. Escape keeps none. */
 export function curate(ctx: ExtensionContext, hits: readonly Hit[], signal?: AbortSignal): Promise<Set<Hit>> {
-  return ctx.ui.custom<Set<Hit>>((tui, theme, keys, done) => {
+  return ctx.ui.custom<Set<Hit>>((tui, theme, _keys, done) => {
     let ticked = new Set(hits);
     let cursor = 0;
     const cancel = (): void => done(new Set());
@@ -17,32 +18,33 @@ export function curate(ctx: ExtensionContext, hits: readonly Hit[], signal?: Abo
     const row = (hit: Hit): string => {
       const text = `${ticked.has(hit) ? "[x]" : "[ ]"} ${hit.title}`;
       const host = theme.fg("muted", new URL(hit.url).hostname);
-      return `${hit === hits[cursor] ? theme.fg("accent", ` → ${text}`) : `   ${text}`} ${host}`;
+      return `${text} ${host}`;
     };
-    const lines = (): string[] => {
-      const height = Math.max(3, tui.terminal.rows - CHROME_ROWS);
-      const top = Math.max(0, Math.min(cursor - Math.floor(height / 2), hits.length - height));
-      return [
-        ` ${theme.bold("Results for the model")} ${theme.fg("muted", `· ${ticked.size} of ${hits.length} ticked`)}`,
+    const height = (): number => Math.max(3, tui.terminal.rows - CHROME_ROWS);
+    const render = (width: number): string[] => {
+      const draw = (inSight: Hit[]): string[] => inSight.map(row);
+      const lines = [
+        `${theme.bold("Results for the model")} ${theme.fg("muted", `· ${ticked.size} of ${hits.length} ticked`)}`,
+        ...listRows({ items: hits, selected: cursor, height: height(), draw }, theme),
         "",
-        ...hits.slice(top, top + height).map(row),
+        theme.fg("mdLink", hits[cursor]?.url ?? ""),
+        theme.fg("muted", hits[cursor]?.snippet ?? ""),
         "",
-        ` ${theme.fg("mdLink", hits[cursor]?.url ?? "")}`,
-        ` ${theme.fg("muted", hits[cursor]?.snippet ?? "")}`,
-        "",
-        ` ${theme.fg("dim", "space tick · a all or none · enter send · esc send none")}`,
+        ...hintLines(["space tick", "a all or none", "enter send", "esc send none"], innerWidth(width), theme),
       ];
+      return frame(lines, width, theme);
     };
     const handleInput = (data: string): void => {
       const hit = hits[cursor];
-      if (keys.matches(data, "tui.select.confirm")) done(ticked);
-      else if (keys.matches(data, "tui.select.cancel")) cancel();
-      else if (keys.matches(data, "tui.select.up")) cursor = (cursor + hits.length - 1) % hits.length;
-      else if (keys.matches(data, "tui.select.down")) cursor = (cursor + 1) % hits.length;
-      else if (matchesKey(data, "a")) ticked = new Set(ticked.size < hits.length ? hits : []);
-      else if (matchesKey(data, "space") && hit && !ticked.delete(hit)) ticked.add(hit);
+      const step = rowsMoved(data, height());
+      if (isPressed(data, CONFIRM)) done(ticked);
+      else if (isPressed(data, CANCEL)) cancel();
+      else if (Math.abs(step) === 1) cursor = (cursor + step + hits.length) % hits.length;
+      else if (step !== 0) cursor = moved(cursor, step, hits.length);
+      else if (isPressed(data, "a")) ticked = new Set(ticked.size < hits.length ? hits : []);
+      else if (isPressed(data, "space") && hit && !ticked.delete(hit)) ticked.add(hit);
       tui.requestRender();
     };
-    return { ...clippedLines(lines), handleInput, dispose: () => signal?.removeEventListener("abort", cancel) };
+    return { render, invalidate() {}, handleInput, dispose: () => signal?.removeEventListener("abort", cancel) };
   });
 }

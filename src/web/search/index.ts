@@ -8,7 +8,7 @@ export const webSearch = defineFeature({
   summary: "Searches the web",
   defaults,
   schema,
-  safeInProject: (key, value) => key === "curator" && value === true,
+  safeInProject: { curator: (isOn) => isOn },
   setup(_pi, kit, settings) {
     kit.addTool({
       name: "web_search",

@@ -80,7 +80,7 @@ async function runCheck({ flow, ctx, signal }: Scope, command: string): Promise<
   const { kit, settings } = flow.host;
   const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
   const bounds = { timeoutMs: settings.checkTimeoutSeconds * 1000, maxBytes: MAX_OUTPUT_BYTES };
-  const { code, stdout, stderr } = await runGuarded(kit.ports, command, request, bounds).catch((error: unknown) => {
+  const { code, stdout, stderr } = await runGuarded(kit, command, request, bounds).catch((error: unknown) => {
     throw new Error(`The check \`${command}\` gave no result. ${errorMessage(error)}`);
   });
   if (code === 0) return;

@@ -5,7 +5,7 @@ import type { Kit } from "../../kit/kit.ts";
 import { say } from "../../kit/say.ts";
 import { errorMessage, textOf } from "../../kit/text.ts";
 import { sendBriefing } from "../briefing.ts";
-import { STAGE_ENTRY } from "./names.ts";
+import { type SavedStage, STAGE_ENTRY } from "./names.ts";
 import { currentChange, type Stage } from "./project.ts";
 import { guardRelease } from "./release.ts";
 
@@ -35,26 +35,16 @@ export interface Step {
   finish?(reply: string, scope: Scope): Promise<Step | undefined> | undefined;
 }
 
-/** The session entry; the latest one wins. */
-interface Saved {
-  version: 1;
-  stage?: Stage;
-  /** Set while plan mode is ours, so that a crash does not leave it on. */
-  restoreMode?: string;
-  /** The stage ended on a question, so the next prompt continues it. */
-  awaitsAnswer?: boolean;
-}
-
 export class Flow {
   readonly host: Host;
-  saved: Saved = { version: 1 };
+  saved: SavedStage = {};
   running: Step | undefined;
   #activity: string | undefined;
   #previous: Step | undefined;
 
   constructor(host: Host) {
     this.host = host;
-    const { pi } = host;
+    const { pi, kit } = host;
     // Not before_agent_start, where the guard has already told the model its mode.
     pi.on("input", ({ source, streamingBehavior }, ctx) => {
       const { awaitsAnswer, stage } = this.saved;
@@ -62,11 +52,11 @@ export class Flow {
       this.enter({ title: "", text: "", ...this.#previous, stage, isPlanning: true }, ctx);
     });
     pi.on("agent_settled", ({ aborted }, ctx) => this.#settle(aborted, ctx));
-    pi.on("tool_call", (event, ctx) => guardRelease({ flow: this, ctx, signal: ctx.signal }, event));
+    kit.onCall("guard", (call) => guardRelease(this, call));
   }
 
-  resume(data: unknown, ctx: ExtensionContext): void {
-    if (Object(data).version === 1) this.saved = data as Saved;
+  resume(data: SavedStage | undefined, ctx: ExtensionContext): void {
+    if (data) this.saved = data;
     this.#restoreMode();
     this.showStatus(ctx);
   }
@@ -162,9 +152,9 @@ export class Flow {
     this.#save({ restoreMode: undefined });
   }
 
-  #save(change: Partial<Saved>): void {
+  #save(change: SavedStage): void {
     this.saved = { ...this.saved, ...change };
-    this.host.pi.appendEntry(STAGE_ENTRY, this.saved);
+    STAGE_ENTRY.append(this.host.pi, this.saved);
   }
 }
 

@@ -2,21 +2,12 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
-import { shellQuote } from "../../kit/processes.ts";
-import { runGuarded } from "../../kit/run-guarded.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { Git } from "../../kit/process/git.ts";
 import type { Scope } from "./flow.ts";
 import { changesFolder } from "./project.ts";
 
-const BOUNDS = { timeoutMs: 60_000, maxBytes: 50 * 1024 * 1024 };
-
-/** Its output. It goes through the guard, since a repository's settings can make git run a program. */
-export async function git({ flow, ctx, signal }: Scope, ...args: string[]): Promise<string> {
-  const command = ["git", ...args].map(shellQuote).join(" ");
-  const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
-  const { code, stdout, stderr } = await runGuarded(flow.host.kit.ports, command, request, BOUNDS);
-  if (code === 0) return stdout;
-  throw new Error(`git ${args[0]} failed: ${clip(oneLine(stderr.split("\n")[0] ?? ""), 300) || `exit code ${code}`}.`);
+export function git({ ctx, signal }: Scope, ...args: string[]): Promise<string> {
+  return new Git({ cwd: ctx.cwd, signal }).output(args);
 }
 
 /** Files of the whole repository, relative to the project. */

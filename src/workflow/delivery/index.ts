@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { Type } from "typebox";
-import { defineFeature } from "../../kit/feature.ts";
+import { defineFeature, lowers } from "../../kit/feature.ts";
+import { lazy } from "../../kit/lazy.ts";
 import { textResult } from "../../kit/output.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import { statePath } from "../../kit/store.ts";
 import { drawBriefings } from "../briefing.ts";
-import type { Flow } from "./flow.ts";
 import { STAGE_ENTRY, STORE_FILE } from "./names.ts";
 
 const COMMANDS = {
@@ -32,20 +32,14 @@ export const delivery = defineFeature({
     checks: Type.Array(Type.String(), { description: "The commands that /ship runs when the test plan names none." }),
     checkTimeoutSeconds: Type.Integer({ minimum: 1, maximum: 86_400, description: "For each check." }),
   }),
-  safeInProject: (key) => key !== "checks",
+  safeInProject: { routing: true, checkTimeoutSeconds: lowers },
   setup(pi, kit, settings) {
-    let loading: Promise<Flow> | undefined;
-    const load = (): Promise<Flow> => {
-      loading ??= import("./flow.ts").then(({ Flow }) => new Flow({ pi, kit, settings }));
-      return loading;
-    };
+    const load = lazy(() => import("./flow.ts").then(({ Flow }) => new Flow({ pi, kit, settings })));
 
     drawBriefings(pi);
     pi.on("session_start", async (_event, ctx) => {
-      const entry = ctx.sessionManager
-        .getEntries()
-        .findLast((one) => one.type === "custom" && one.customType === STAGE_ENTRY);
-      if (entry?.type === "custom") (await load()).resume(entry.data, ctx);
+      const entry = STAGE_ENTRY.latest(ctx.sessionManager);
+      if (entry) (await load()).resume(entry.data, ctx);
       else if (existsSync(statePath(STORE_FILE))) (await load()).showStatus(ctx);
     });
     kit.addSection("delivery", () => (settings.routing ? readPrompt("workflow/routing") : ""));

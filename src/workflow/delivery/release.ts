@@ -1,7 +1,10 @@
 // From /build until the change is done, a commit, push or release waits for the user in every mode.
-import type { ToolCallEvent, ToolCallEventResult } from "@earendil-works/pi-coding-agent";
+import type { Refusal } from "../../kit/caller.ts";
+import { commandsIn } from "../../kit/effects.ts";
+import type { Call } from "../../kit/owners/calls.ts";
+import { parseCommandText } from "../../kit/process/shell/text.ts";
 import { isChecked } from "./checks.ts";
-import type { Scope } from "./flow.ts";
+import type { Flow } from "./flow.ts";
 import { currentChange } from "./project.ts";
 
 const PROGRAMS: Record<string, string> = {
@@ -17,38 +20,33 @@ const RELEASING = Object.entries(PROGRAMS).map(
   ([programs, verbs]) => new RegExp(`\\b(${programs})\\b[^;&|\\n]{0,300}?\\s(${verbs})(?![\\w./-])`, "m"),
 );
 
-/** Errs towards yes: a needless question costs little. */
+/** Errs towards yes, since a needless question costs little: a script that merely holds the words asks too. */
 export function isRelease(command: string): boolean {
-  const bare = command.replaceAll("\\\n", " ").replace(/["'\\]/g, "");
-  return RELEASING.some((pattern) => pattern.test(bare));
+  const parsed = parseCommandText(command);
+  if (!parsed) return true;
+  const { steps, unclear } = parsed;
+  if (unclear.length === 0 && !steps.some(({ changes }) => changes)) return false;
+  const texts = [...steps.flatMap(({ spellings, document = "" }) => [...spellings, document]), ...unclear];
+  return texts.some((text) => RELEASING.some((pattern) => pattern.test(text.replace(/["',[\]]/g, ""))));
 }
 
-export async function guardRelease(
-  scope: Scope,
-  { toolName, input }: ToolCallEvent,
-): Promise<ToolCallEventResult | undefined> {
-  const { flow, ctx, signal } = scope;
+export async function guardRelease(flow: Flow, { effects, caller, signal }: Call): Promise<Refusal | undefined> {
   const { kit } = flow.host;
-  const effects = kit.tools.get(toolName)?.effects(input) ?? [{ kind: "run", command: Object(input).command }];
-  const commands = effects.flatMap((effect) =>
-    effect.kind === "run" && isRelease(String(effect.command)) ? [effect.command] : [],
-  );
-  // A child's commands do not pass through here.
-  const delegates =
-    flow.saved.stage === "ship" && !flow.running?.isPlanning && effects.some(({ kind }) => kind === "agent");
-  if (commands.length === 0 && !delegates) return undefined;
+  const { ctx } = kit.lifetime;
+  const commands = commandsIn(effects).filter(isRelease);
+  if (!ctx || commands.length === 0) return undefined;
   // The project's change outlasts the session that began it.
   const change = currentChange(ctx.cwd);
   const stage = [flow.saved.stage, change?.stage].find((one) => one === "build" || one === "ship");
   if (!stage) return undefined;
 
-  const isStale = stage === "ship" && !delegates && !(await isChecked(scope, change).catch(() => false));
+  const isStale = stage === "ship" && !(await isChecked({ flow, ctx, signal }, change).catch(() => false));
   if (flow.running?.isApproved && (!isStale || flow.running.isForced)) return undefined;
   const staleness = isStale ? " The checks have NOT passed on the tree as it is now." : "";
   const answer = await kit.approvals.ask(
     {
-      asker: stage,
-      title: delegates ? "Start a child agent? Its commits would not ask you." : `Commit, push or release?${staleness}`,
+      asker: caller.child ? `${stage}, ${caller.child.name}` : stage,
+      title: `Commit, push or release?${staleness}`,
       body: commands.join("\n"),
       bodyKind: "command",
       choices: [
@@ -65,5 +63,5 @@ export async function guardRelease(
     dismissed: "The question was closed unanswered, so this was not approved.",
     answered: "The user declined this. Do not try it by another route.",
   };
-  return { block: true, reason: why[answer.status] + staleness };
+  return { code: "release", reason: why[answer.status] + staleness };
 }

@@ -12,10 +12,11 @@ export const packs = defineFeature({
         run: async ({ cwd }, signal) => (await import("./probes.ts")).PROBES[pack]({ pi, cwd, signal }),
       });
     }
-    pi.on("tool_call", async ({ toolName, input }, { cwd, signal }) => {
-      if (toolName !== "task" || !kit.tools.get("task")) return undefined;
-      const reason = await (await import("./probes.ts")).missingCapability(input, { pi, cwd, signal });
-      return reason ? { block: true, reason } : undefined;
+    kit.onCall("refuse", async ({ effects, caller: { cwd }, signal }) => {
+      const roles = effects.flatMap((effect) => (effect.kind === "agent" ? [effect.role] : []));
+      if (roles.length === 0) return undefined;
+      const reason = await (await import("./probes.ts")).missingCapability(roles, { pi, cwd, signal });
+      return reason ? { code: "capability", reason } : undefined;
     });
   },
 });

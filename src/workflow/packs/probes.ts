@@ -5,7 +5,7 @@ import { type ExtensionAPI, getAgentDir, loadProjectContextFiles } from "@earend
 import type { Finding } from "../../kit/checks.ts";
 import { isWithin } from "../../kit/paths.ts";
 import { findProgram, run } from "../../kit/processes.ts";
-import { errorMessage, isRecord, oneLine } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/text.ts";
 
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "firefox"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
@@ -79,11 +79,10 @@ const NEEDS = new Map<string, keyof typeof PROBES>([
   ["browser-qa-runner", "browser-qa"],
 ]);
 
-/** Why a `task` call must not start, if one of its roles has nothing to work with. */
-export async function missingCapability(call: Record<string, unknown>, scope: Scope): Promise<string | undefined> {
-  const items = [call.tasks ?? call.chain ?? call].flat().filter(isRecord);
-  const roles = items.map(({ agent = call.agent }) =>
-    String(agent)
+/** Why a call must not start, if one of the roles that it names has nothing to work with. */
+export async function missingCapability(named: string[], scope: Scope): Promise<string | undefined> {
+  const roles = named.map((role) =>
+    role
       .trim()
       .toLowerCase()
       .replace(/^aili\./, ""),

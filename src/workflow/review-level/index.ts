@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { defineFeature } from "../../kit/feature.ts";
 import { say } from "../../kit/say.ts";
-import { announcement, ENTRY_TYPE, guidance, LEVELS, type Level, levelOf, standingLevel } from "./levels.ts";
+import { announcement, guidance, LEVEL_ENTRY, LEVELS, type Level, levelOf, standingLevel } from "./levels.ts";
 
 export const reviewLevel = defineFeature({
   id: "reviewLevel",
@@ -14,6 +14,7 @@ export const reviewLevel = defineFeature({
     const show = ({ ui }: ExtensionContext): void =>
       ui.setStatus("rig:review", level && level !== "auto" ? `review ${level}` : undefined);
 
+    kit.carried.push(LEVEL_ENTRY);
     pi.on("session_start", (_event, ctx) => {
       level = levelOf(ctx.sessionManager.getEntries());
       if (level) show(ctx);
@@ -38,7 +39,7 @@ export const reviewLevel = defineFeature({
           const wanted = answer?.choice ?? args.toLowerCase();
           if (!Object.hasOwn(LEVELS, wanted)) throw new Error(`Use /review-level ${Object.keys(LEVELS).join("|")}.`);
           level = wanted as Level;
-          pi.appendEntry(ENTRY_TYPE, { version: 1, level });
+          LEVEL_ENTRY.append(pi, { level });
           show(ctx);
         }
         say(ctx, `Review level ${level ?? "auto"}: ${LEVELS[level ?? "auto"]}.`);

@@ -1,9 +1,13 @@
 // Editing the system prompt loses the provider's cache. So its section keeps the level that held at
 // the first request, or the first after a compaction, and a later change is announced in a message.
 import type { BeforeAgentStartEventResult, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
+import { EntryKind } from "../../kit/entries.ts";
 import { readPrompt } from "../../kit/paths.ts";
 
-export const ENTRY_TYPE = "rig:review";
+export const LEVEL_ENTRY = new EntryKind<{ level: Level }>({
+  type: "rig:review",
+  isWhole: ({ level }) => Object.hasOwn(LEVELS, String(level)),
+});
 const MESSAGE_TYPE = "rig:review-changed";
 
 export const LEVELS = {
@@ -22,10 +26,8 @@ export function guidance(level: Level): string {
 }
 
 export function levelOf(entries: readonly SessionEntry[]): Level | undefined {
-  const entry = entries.findLast((one) => one.type === "custom" && one.customType === ENTRY_TYPE);
-  if (entry?.type !== "custom") return undefined;
-  const { version, level } = Object(entry.data);
-  return version === 1 && Object.hasOwn(LEVELS, level) ? level : "auto";
+  const entry = LEVEL_ENTRY.among(entries).at(-1);
+  return entry && (entry.data?.level ?? "auto");
 }
 
 function thisEpoch(session: Session): SessionEntry[] {

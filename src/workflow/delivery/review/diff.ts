@@ -1,7 +1,7 @@
 // The change under review, as one diff.
-import { lstat, readFile } from "node:fs/promises";
+import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { requireAllowed } from "../../../kit/guarded.ts";
+import { isWithin } from "../../../kit/paths.ts";
 import { run, shellQuote } from "../../../kit/processes.ts";
 import { isSecretPath } from "../../../kit/secrets.ts";
 import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
@@ -11,7 +11,7 @@ import { git, listFiles } from "../git.ts";
 const MAX_UNTRACKED_FILES = 500;
 const MAX_FILE_BYTES = 256 * 1024;
 const MAX_DIFF_CHARS = 5 * 1024 * 1024;
-const PLAIN = ["--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"];
+const PLAIN = ["--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
 const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
 export type Target = { kind: "tree" } | { kind: "base" | "commit" | "pr"; name: string };
@@ -24,18 +24,31 @@ export interface Diff {
 }
 
 export async function gatherDiff(scope: Scope, target: Target): Promise<Diff> {
-  const diff = await rawDiff(scope, target);
-  if (diff.text.length > MAX_DIFF_CHARS) throw new Error("The diff is over 5 MB. Review it by parts, with --commit.");
-  const sections = diff.text.split(/^(?=diff --git )/m).filter((section) => {
+  const { added = "", ...diff } = await rawDiff(scope, target);
+  if (diff.text.length + added.length > MAX_DIFF_CHARS)
+    throw new Error("The diff is over 5 MB. Review it by parts, with --commit.");
+  const root = target.kind === "pr" ? scope.ctx.cwd : (await git(scope, "rev-parse", "--show-toplevel")).trim();
+  const kept: string[] = [];
+  for (const section of diff.text.split(/^(?=diff --git )/m)) {
     const paths = /^diff --git "?a\/(.*?)"? "?b\/(.*?)"?$/m.exec(section)?.slice(1) ?? [];
-    if (!paths.some(isSecretPath)) return true;
-    diff.leftOut.push(`${paths[1]} (a secret file)`);
-    return false;
-  });
-  return { ...diff, text: sections.join("") };
+    const why = paths.some(isSecretPath) ? "a secret file" : await refusalToRead(scope, root, paths);
+    if (why) diff.leftOut.push(`${paths[1]} (${why})`);
+    else kept.push(section);
+  }
+  return { ...diff, text: kept.join("") + added };
 }
 
-async function rawDiff(scope: Scope, target: Target): Promise<Diff> {
+/** The rest of the repository is part of the change too, though it lies outside a project in one of its folders. */
+async function refusalToRead({ flow, ctx, signal }: Scope, root: string, paths: string[]): Promise<string | undefined> {
+  const project = await realpath(ctx.cwd);
+  const files = [...new Set(paths)].map((path) => join(root, path)).filter((file) => isWithin(project, file));
+  const effects = files.map((path) => ({ kind: "read" as const, path }));
+  const verdict = await flow.host.kit.calls.authorize(effects, { tool: "workflow", caller: { cwd: ctx.cwd }, signal });
+  return verdict.allowed ? undefined : verdict.reason;
+}
+
+/** `added` holds the untracked files, each of which has been checked. */
+async function rawDiff(scope: Scope, target: Target): Promise<Diff & { added?: string }> {
   if (target.kind === "pr") return pullRequest(scope, target.name);
   await git(scope, "rev-parse", "--git-dir");
   if (target.kind === "commit") {
@@ -56,14 +69,15 @@ async function rawDiff(scope: Scope, target: Target): Promise<Diff> {
       `There are ${untracked.length} untracked files, and a review takes ${MAX_UNTRACKED_FILES}. Add build output to .gitignore.`,
     );
   }
+  let added = "";
   for (const path of untracked) {
     try {
-      diff.text += await asAdded(scope, path);
+      added += await asAdded(scope, path);
     } catch (error) {
       diff.leftOut.push(`${path} (${errorMessage(error)})`);
     }
   }
-  return diff;
+  return { ...diff, added };
 }
 
 async function resolve(scope: Scope, name: string): Promise<string> {
@@ -79,7 +93,7 @@ async function asAdded({ flow, ctx, signal }: Scope, path: string): Promise<stri
   const stats = await lstat(file);
   if (!stats.isFile()) throw new Error("not a regular file");
   if (stats.size > MAX_FILE_BYTES) throw new Error("over 256 KB");
-  await requireAllowed(flow.host.kit.ports, [{ kind: "read", path: file }], {
+  await flow.host.kit.calls.require([{ kind: "read", path: file }], {
     tool: "workflow",
     caller: { cwd: ctx.cwd },
     signal,
@@ -109,7 +123,7 @@ async function pullRequest({ flow, ctx, signal }: Scope, name: string): Promise<
   const command = calls.map((args) => ["gh", ...args].map(shellQuote).join(" ")).join(" && ");
   const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
   const network = { kind: "network", url: url ?? "https://github.com/", method: "GET" } as const;
-  await requireAllowed(flow.host.kit.ports, [{ kind: "run", command }, network], request);
+  await flow.host.kit.calls.require([{ kind: "run", command }, network], request);
   let text = "";
   for (const args of calls) {
     // Outside the sandbox, which hides gh's login. Both calls only read.

@@ -1,0 +1,34 @@
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Question } from "../kit/approvals.ts";
+import type { CallRequest, Verdict } from "../kit/caller.ts";
+import type { Kit } from "../kit/kit.ts";
+import type { Work } from "../kit/slices.ts";
+import type { Providers } from "./hub/bus.ts";
+import type { Decision, Situation } from "./policy/types.ts";
+import type { GuardSettings } from "./settings.ts";
+import type { Inputs } from "./situation.ts";
+import type { GuardState } from "./state.ts";
+
+/** The guard's part of one Pi session. */
+export interface GuardSession {
+  pi: ExtensionAPI;
+  kit: Kit;
+  settings: GuardSettings;
+  state: GuardState;
+  providers: Providers;
+}
+
+/** Something to decide on: a tool call, an effect that turned up in one, or a command's connection. */
+export interface Proposal {
+  request: CallRequest;
+  judge(situation: Situation): Work<Decision>;
+  shown: Pick<Question, "body" | "bodyKind">;
+  /** The command that an answer is tied to. */
+  command?: string;
+}
+
+/** What the parts of the guard need of its gate. */
+export interface Judge {
+  situation(request: CallRequest, changes?: Partial<Inputs>): Situation;
+  settle(proposal: Proposal): Promise<{ verdict: Verdict; decision: Decision }>;
+}

@@ -1,0 +1,31 @@
+import { expect, test } from "vitest";
+import { makeHome, RpcPi } from "../../../test/harness/index.ts";
+
+/** Each changes one private part, as a later Pi might. */
+const CHANGES = {
+  "pi.gates": `const { emitToolCall } = pi.ExtensionRunner.prototype;
+    pi.ExtensionRunner.prototype.emitToolCall = function (event) { return emitToolCall.call(this, structuredClone(event)); };`,
+  "pi.summaries": `const { emit } = pi.ExtensionRunner.prototype;
+    pi.ExtensionRunner.prototype.emit = function (event) {
+      return emit.call(this, event.type === "session_before_compact" ? { ...event, preparation: { ...event.preparation } } : event);
+    };`,
+  "pi.session": "pi.SessionManager.prototype.appendContextEdit = () => {};",
+};
+
+async function failingChecks(change) {
+  const home = await makeHome();
+  const source = `import * as pi from "@earendil-works/pi-coding-agent"; export default () => { ${change} };`;
+  home.rigArgs.unshift("-e", home.write("../later-pi.ts", source));
+  const { results } = JSON.parse(await (await RpcPi.start(home)).command("/rig doctor --json"));
+  const own = results.filter(({ id }) => id.startsWith("pi."));
+  expect(own.map(({ id }) => id)).toEqual(["pi.flags", "pi.files", ...Object.keys(CHANGES)]);
+  return own.filter(({ status }) => status !== "PASS").map(({ id }) => id);
+}
+
+test("every private part works in this Pi", async () => {
+  expect(await failingChecks("")).toEqual([]);
+});
+
+test.each(Object.entries(CHANGES))("%s fails when its part has changed", async (id, change) => {
+  expect(await failingChecks(change)).toEqual([id]);
+});

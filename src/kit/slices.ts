@@ -1,0 +1,25 @@
+// Long work on Pi's own thread, in pieces short enough to keep its screen alive.
+import { setImmediate as nextTick } from "node:timers/promises";
+
+const SLICE_MS = 15;
+
+/** A computation that yields wherever it may be paused. */
+export type Work<Result> = Generator<undefined, Result, undefined>;
+
+export function atOnce<Result>(work: Work<Result>): Result {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
+export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (performance.now() < sliceEnd) continue;
+    await nextTick();
+    sliceEnd = performance.now() + SLICE_MS;
+  }
+}
