@@ -17,9 +17,11 @@ export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
   let sliceEnd = performance.now() + SLICE_MS;
   for (;;) {
     const step = work.next();
+    // After the last step too, or the caller's next work would add to this slice.
+    if (performance.now() >= sliceEnd) {
+      await nextTick();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
     if (step.done) return step.value;
-    if (performance.now() < sliceEnd) continue;
-    await nextTick();
-    sliceEnd = performance.now() + SLICE_MS;
   }
 }

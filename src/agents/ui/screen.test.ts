@@ -34,7 +34,9 @@ test.skipIf(lacks("tmux"))("the panel opens by key, and /agents watches, steers 
   await terminal.waitFor("esc close");
   terminal.press("q");
   await terminal.waitForGone("esc close");
-  expect(await terminal.waitForGone(/[▸▾] Agents/)).toContain("Arrived.");
+  await terminal.waitForGone(/[▸▾] Agents/);
+  // The keys above can be taken before Pi has heard of the wider terminal.
+  expect(await terminal.waitFor(/^─{80}$/m)).toContain("Arrived.");
 });
 
 test.skipIf(lacks("tmux"))(

@@ -38,9 +38,10 @@ export interface CommandJudgement {
 
 export function* judgeCommand(command: string, cwd: string, situation: Situation): Work<CommandJudgement> {
   const { mode, places, files, env, caller } = situation;
-  const parsed = parseCommand(command, { cwd, home: places.home, files, env });
+  const parsed = yield* parseCommand(command, { cwd, home: places.home, files, env });
   if (!parsed) {
-    const reason = "the command is too long or too deeply nested to judge. Split it, or put it in a script file";
+    const reason =
+      "the command is too long, has too many words or is too deeply nested to judge. Split it, or put it in a script file";
     return { objections: [deny("limit", reason)], sandboxed: false };
   }
   const judge = (sandboxed: boolean): Work<Objection[]> => new Line(command, sandboxed, situation).judge(parsed, cwd);
@@ -55,7 +56,8 @@ export function* judgeCommand(command: string, cwd: string, situation: Situation
   const outside = yield* judge(false);
   // Only the first few reasons are shown, so those that make it leave come first.
   const causes = new Set(inside.map(({ code }) => code));
-  const objections = outside.toSorted((one, other) => Number(causes.has(other.code)) - Number(causes.has(one.code)));
+  const isCause = ({ code }: Objection): boolean => causes.has(code);
+  const objections = [...outside.filter(isCause), ...outside.filter((objection) => !isCause(objection))];
   if (caller.child && objections.length === 0) {
     objections.push(ask("role", "this command needs to run without the sandbox"));
   }

@@ -161,6 +161,7 @@ test("a custom mode changes its base and brings its own rules", () => {
 test("a command past the limits of size or nesting is refused", () => {
   expect(run(`${"$(echo ".repeat(5000)}${")".repeat(5000)}`, "yolo")).toBe("deny");
   expect(run(`echo ${"a".repeat(1_000_000)}`, "yolo")).toBe("deny");
+  expect([40_000, 40_001].map((words) => run(`echo${" a".repeat(words)}`, "yolo"))).toEqual(["allow", "deny"]);
 });
 
 const request = (url, more) => ({ kind: "network", url, method: "GET", ...more });

@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, resolve } from "node:path/posix";
 import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode, TestExpression, Word } from "unbash";
 import { lazyPackage } from "../../lazy.ts";
+import type { Work } from "../../slices.ts";
 import type { Files } from "../disk.ts";
 import { accessesOf } from "./accesses.ts";
 import { behaviourOf, systemName } from "./programs.ts";
@@ -12,6 +13,7 @@ import { SHELLS, xargs } from "./wrappers.ts";
 
 const MAX_LENGTH = 1_000_000;
 const MAX_NODES = 20_000;
+const MAX_WORDS = 40_000;
 const MAX_DEPTH = 100;
 /** Filters that pass on some of their lines unchanged. */
 const KEEPS_LINES = /^((head|tail)( -n)?( -?\d+)?|sort( -[urz]+)?|uniq|grep( -[viEF]+)* [^-\s]\S*)$/;
@@ -28,14 +30,22 @@ export interface Surroundings {
 }
 
 /** Undefined for a line past the limits of length or nesting, rather than a part of it. */
-export function parseCommand(command: string, surroundings: Surroundings): ParsedCommand | undefined {
+export function* parseCommand(command: string, surroundings: Surroundings): Work<ParsedCommand | undefined> {
   if (command.length > MAX_LENGTH) return undefined;
   const walker = new Walker(command, surroundings);
   try {
-    walker.visit(loadParser().parse(command));
+    const script = loadParser().parse(command);
+    yield;
+    walker.visit(script);
   } catch (error) {
     if (error instanceof TooComplex || error instanceof RangeError) return undefined;
     throw error;
+  }
+  for (const { step, paths, scope } of walker.operands) {
+    for (const path of paths) {
+      yield;
+      step.accesses.push(...accessesOf(path, scope, surroundings.files));
+    }
   }
   return { steps: walker.steps, unclear: walker.unclear };
 }
@@ -44,10 +54,13 @@ export function parseCommand(command: string, surroundings: Surroundings): Parse
 class Walker {
   readonly steps: Step[] = [];
   readonly unclear: string[] = [];
+  /** Left to be placed afterwards, where a long list of them can be paused. */
+  readonly operands: { step: Step; paths: PathArg[]; scope: Scope }[] = [];
   readonly #line: string;
   readonly #world: Surroundings;
   #scope: Scope;
   #nodes = 0;
+  #words = 0;
   #depth = 0;
   #scripts = 0;
   #isFed = false;
@@ -158,6 +171,8 @@ class Walker {
   }
 
   #command(node: Command, input?: Arg): Arg | undefined {
+    this.#words += node.args.length;
+    if (this.#words > MAX_WORDS) throw new TooComplex();
     const assignments = node.prefix.filter((item) => item.type === "Assignment");
     const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
       word.type === "Word" ? this.#expand(word) : [this.#setting(word)],
@@ -198,7 +213,7 @@ class Walker {
     step.changes = known === name ? behaviour.changes : "is a program of its own";
     step.risk = behaviour.overwrites?.some((arg) => this.#mayBeFile(arg)) ? "destroys" : behaviour.risk;
     if (behaviour.spelling) step.spellings.push(behaviour.spelling);
-    step.accesses = (behaviour.paths ?? []).flatMap((path) => this.#accesses(path));
+    this.operands.push({ step, paths: behaviour.paths ?? [], scope: this.#scope });
     if (known !== name) step.accesses.push(...this.#accesses({ arg: program, use: "mention" }));
 
     const script = behaviour.script ?? (SHELLS.includes(known) && input?.kind === "literal" ? input : undefined);
@@ -338,7 +353,8 @@ class Walker {
       if (!script) throw new TooComplex();
       return this.#apart(() => this.visit(script));
     };
-    return { ...this.#world, scope: this.#scope, substitute, unclear: (what) => this.unclear.push(what) };
+    const { home, files } = this.#world;
+    return { home, files, scope: this.#scope, substitute, unclear: (what) => this.unclear.push(what) };
   }
 
   /** In a subshell, whose state is lost. */

@@ -1,5 +1,6 @@
 // A command line read by its text alone, with no look at the disk.
 import { homedir } from "node:os";
+import { atOnce } from "../../slices.ts";
 import { NO_FILES } from "../disk.ts";
 import { parseCommand } from "./analyse.ts";
 import type { ParsedCommand, Step } from "./types.ts";
@@ -14,7 +15,8 @@ let latest: { command: string; parsed: ParsedCommand | undefined } | undefined;
 /** Undefined for a line that is too long or too deeply nested. */
 export function parseCommandText(command: string): ParsedCommand | undefined {
   if (latest?.command !== command) {
-    latest = { command, parsed: parseCommand(command, { cwd: START, home: homedir(), env: {}, files: NO_FILES }) };
+    const nowhere = { cwd: START, home: homedir(), env: {}, files: NO_FILES };
+    latest = { command, parsed: atOnce(parseCommand(command, nowhere)) };
   }
   return latest.parsed;
 }
@@ -29,9 +31,13 @@ export function runsInStartFolder({ folders }: Step): boolean {
  * cover a name inside a script such as `python -c "open('.env')"`.
  */
 export function namesInCommand(command: string): string[] {
-  const pieces = command.split(BETWEEN_NAMES);
+  const pieces = command.split(BETWEEN_NAMES).filter(mayBeName);
   // Without a quote, an escape or an expansion, the words are the pieces.
   const steps = /["'\\${]/.test(command) ? (parseCommandText(command)?.steps ?? []) : [];
   const words = steps.flatMap((step) => [...step.words, ...step.accesses].map(({ text }) => text));
-  return [...new Set([...pieces, ...words])].filter((name) => /[./_]/.test(name) && !name.includes("\n"));
+  return [...new Set([...pieces, ...words.filter(mayBeName)])];
+}
+
+function mayBeName(text: string): boolean {
+  return /[./_]/.test(text) && !text.includes("\n");
 }

@@ -4,7 +4,7 @@ import type { ParsedScript, Word, WordPart } from "unbash";
 import { globMatcher } from "../../glob.ts";
 import type { Files } from "../disk.ts";
 import type { Scope } from "./scope.ts";
-import { type Arg, literal } from "./types.ts";
+import { type Arg, literal, unknown } from "./types.ts";
 
 const MAX_MATCHES = 2000;
 
@@ -23,51 +23,61 @@ interface Piece extends Arg {
 }
 
 export function expandWord(word: Word, context: Expansion, { split = true } = {}): Arg[] {
-  const unknown: Arg[] = [{ text: word.text, kind: "unknown" }];
   const choices = word.parts?.map((part) => expandPart(part, context, !split)) ?? [[literal(word.value)]];
   const count = choices.reduce((product, { length }) => product * length, 1);
-  if (count > MAX_MATCHES || /^~(?!\/|$)/.test(word.text)) return unknown;
-  const words = choices.reduce<Piece[][]>(
+  const isAnothersHome = /^~(?!\/|$)/.test(word.text);
+  if (count > MAX_MATCHES || isAnothersHome) return [unknown(word.text)];
+  // Nearly every word has one reading, and a line can have tens of thousands of words.
+  if (count === 1)
+    return joinPieces(
+      choices.map(([piece]) => piece as Piece),
+      word,
+      context,
+      split,
+    );
+  const readings = choices.reduce<Piece[][]>(
     (heads, tails) => heads.flatMap((head) => tails.map((tail) => [...head, tail])),
     [[]],
   );
-  return words.flatMap((pieces): Arg[] => {
-    const [first] = pieces;
-    if (first && pieces.length === 1 && first.kind === "listed")
-      return [{ text: word.text, kind: "listed", among: first.among }];
-    if (pieces.some(({ kind }) => kind !== "literal")) return unknown;
-    if (first && word.text.startsWith("~")) pieces[0] = literal(context.home + first.text.slice(1));
-    const text = pieces.map((piece) => piece.text).join("");
-    if (!split || !pieces.some(({ isGlob }) => isGlob)) return [literal(text)];
-    const pattern = pieces.map((piece) => (piece.isGlob ? piece.text : piece.text.replace(/[^\w/]/g, "\\$&"))).join("");
-    // A Windows path has no wildcard that could have been quoted.
-    const spelled = context.files.spell(text);
-    const matches = glob(spelled === text ? pattern : spelled, context);
-    return matches ? (matches.length > 0 ? matches : [text]).map(literal) : unknown;
-  });
+  return readings.flatMap((pieces) => joinPieces(pieces, word, context, split));
+}
+
+function joinPieces(pieces: Piece[], word: Word, context: Expansion, expandsGlobs: boolean): Arg[] {
+  const [first] = pieces;
+  if (first?.kind === "listed" && pieces.length === 1) return [{ text: word.text, kind: "listed", among: first.among }];
+  if (pieces.some(({ kind }) => kind !== "literal")) return [unknown(word.text)];
+  if (first && word.text.startsWith("~")) pieces[0] = literal(context.home + first.text.slice(1));
+  const text = pieces.reduce((joined, piece) => joined + piece.text, "");
+  if (!expandsGlobs || !pieces.some(({ isGlob }) => isGlob)) return [literal(text)];
+  const pattern = pieces.map((piece) => (piece.isGlob ? piece.text : piece.text.replace(/[^\w/]/g, "\\$&"))).join("");
+  // A Windows path has no wildcard that could have been quoted.
+  const spelled = context.files.spell(text);
+  const matches = glob(spelled === text ? pattern : spelled, context);
+  if (!matches) return [unknown(word.text)];
+  return (matches.length > 0 ? matches : [text]).map(literal);
 }
 
 /** The alternatives that a part stands for: one, but for braces. */
 export function expandPart(part: WordPart, context: Expansion, isQuoted: boolean): Piece[] {
-  const unknown: Arg = { text: part.text, kind: "unknown" };
+  const computed: Arg = unknown(part.text);
   const spliced = (value: Arg | undefined): Piece[] => {
     const splits = !isQuoted && value?.kind === "literal" && !/^[^\s*?[]+$/.test(value.text);
-    return [value && !splits ? value : unknown];
+    return [value && !splits ? value : computed];
   };
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
     case "AnsiCQuoted":
-      return [part.value.includes("\0") ? unknown : literal(part.value)];
+      return [part.value.includes("\0") ? computed : literal(part.value)];
     case "Glob":
       for (const inner of part.parts ?? []) expandPart(inner, context, true);
-      return [/[$`]|\[[:=.]/.test(part.text) ? unknown : { ...literal(part.text), isGlob: true }];
+      return [/[$`]|\[[:=.]/.test(part.text) ? computed : { ...literal(part.text), isGlob: true }];
     case "DoubleQuoted":
     case "LocaleString": {
       const pieces = part.parts.flatMap((inner) => expandPart(inner, context, true));
       if (pieces.length === 1) return pieces;
       return [
-        pieces.every(({ kind }) => kind === "literal") ? literal(pieces.map(({ text }) => text).join("")) : unknown,
+        pieces.every(({ kind }) => kind === "literal") ? literal(pieces.map(({ text }) => text).join("")) : computed,
       ];
     }
     case "SimpleExpansion":
@@ -83,7 +93,7 @@ export function expandPart(part: WordPart, context: Expansion, isQuoted: boolean
       if (evaluates || part.prefix === "!" || (part.index && !/^([@*]|\d+)$/.test(part.index.text))) {
         context.unclear(part.text);
       }
-      return [unknown];
+      return [computed];
     }
     case "CommandExpansion":
       return spliced(context.substitute(part.script));
@@ -94,12 +104,12 @@ export function expandPart(part: WordPart, context: Expansion, isQuoted: boolean
       if (/^\$\(\([\d\s+*/%()-]*\)\)$/.test(part.text)) return [literal("0")];
       context.unclear(part.text);
       substituteWithin(part.expression, context);
-      return [unknown];
+      return [computed];
     case "BraceExpansion":
     case "ExtendedGlob":
       for (const inner of part.parts ?? []) if (inner.type !== part.type) expandPart(inner, context, true);
       if (/^\{\d+\.\.\d+\}$/.test(part.text)) return part.text.slice(1, -1).split("..").map(literal);
-      return /^\{[\w./-]+(,[\w./-]+)+\}$/.test(part.text) ? part.text.slice(1, -1).split(",").map(literal) : [unknown];
+      return /^\{[\w./-]+(,[\w./-]+)+\}$/.test(part.text) ? part.text.slice(1, -1).split(",").map(literal) : [computed];
   }
 }
 
