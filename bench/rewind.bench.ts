@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { run } from "../src/kit/processes.ts";
 import { takeSnapshot } from "../src/session/rewind/snapshot.ts";
-import { Store } from "../src/session/rewind/store.ts";
+import { SnapshotStore } from "../src/session/rewind/store.ts";
 import { Home } from "../test/harness/home.ts";
 import { type Figure, median } from "./measure.ts";
 
@@ -24,7 +24,7 @@ export default async function rewind(): Promise<Figure[]> {
     // Git reads again any file that is as new as its index.
     await sleep(2100);
     await home.exec("sh", ["-c", "git init && git add . && git -c gc.auto=0 commit -m start"]);
-    const store = await Store.open(home.project, join(home.agentDir, "rig", "snapshots"));
+    const store = await SnapshotStore.open(home.project, join(home.agentDir, "rig", "snapshots"));
     const snapshot = (): Promise<string> => store.exclusively(() => takeSnapshot(store, LIMITS));
     const first = await time(snapshot);
     const [ours, gits]: [number[], number[]] = [[], []];

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { DefaultResourceLoader, type ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { type TSchema, Type } from "typebox";
 import { features } from "../src/index.ts";
+import { lowers, type Safety } from "../src/kit/feature.ts";
 import { createOwners, kitFor, type Owners } from "../src/kit/kit.ts";
 import { Settings } from "../src/kit/settings/settings.ts";
 import { oneLine } from "../src/kit/text.ts";
@@ -32,6 +33,7 @@ export async function referencePage(): Promise<string> {
     Object.entries(feature.schema()).map(([key, schema]) => [
       code(`${feature.id}.${key}`),
       code(JSON.stringify(feature.defaults[key]) ?? "unset"),
+      safetyOf(feature.safeInProject?.[key]),
       meaningOf(schema),
     ]),
   );
@@ -64,8 +66,15 @@ export async function referencePage(): Promise<string> {
     "Each is a key in `rig.json`, and has `enabled`.",
     table(["Feature", "At first", "Does"], featureRows),
     "## Settings",
-    table(["Key", "Default", "Meaning"], settingRows),
+    "Safe says which values a project's `rig.json` may give without your consent.",
+    table(["Key", "Default", "Safe", "Meaning"], settingRows),
   ].join("\n\n")}\n`;
+}
+
+function safetyOf(safety: Safety<unknown> | undefined): string {
+  if (safety === undefined) return "";
+  if (safety === true) return "any";
+  return safety === lowers ? "lower" : "narrower";
 }
 
 /** Sets up every feature, opt-in ones too, with nobody's settings. */

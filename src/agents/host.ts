@@ -3,7 +3,7 @@ import type { Kit } from "../kit/kit.ts";
 import type { AgentSettings } from "./settings.ts";
 
 /** The parent Pi session, as the children need it. */
-export interface Host {
+export interface ParentSession {
   pi: ExtensionAPI;
   kit: Kit;
   settings: AgentSettings;
@@ -11,7 +11,7 @@ export interface Host {
   promptOptions?: BuildSystemPromptOptions;
 }
 
-export function parentContext({ kit }: Host): ExtensionContext {
+export function parentContext({ kit }: ParentSession): ExtensionContext {
   const { ctx } = kit.lifetime;
   if (!ctx) throw new Error("The Pi session has ended.");
   return ctx;

@@ -2,7 +2,7 @@ import type { Effect } from "../kit/effects.ts";
 import { type AnyFeature, defineFeature, lowers } from "../kit/feature.ts";
 import { lazy } from "../kit/lazy.ts";
 import type { AgentSummary } from "../kit/ports/agents.ts";
-import type { Host } from "./host.ts";
+import type { ParentSession } from "./host.ts";
 import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN, REWIRE_ENTRY } from "./names.ts";
 import { listRoleFiles } from "./role-files.ts";
 import { defaults, schema } from "./settings.ts";
@@ -22,7 +22,7 @@ const agents = defineFeature({
     restricted: [...user.restricted, ...(project.restricted ?? [])],
   }),
   setup(pi, kit, settings) {
-    const host: Host = { pi, kit, settings };
+    const host: ParentSession = { pi, kit, settings };
     let list = (): AgentSummary[] => [];
     const loadTeam = lazy(() =>
       import("./runtime.ts").then(({ createTeam, summarize }) => {

@@ -7,7 +7,7 @@ import { resolvePath } from "../kit/resolve-path.ts";
 import { explainMismatch } from "../kit/settings/file.ts";
 import { errorMessage } from "../kit/text.ts";
 import { narrowTools, offeredTools } from "./child/tools.ts";
-import type { Host } from "./host.ts";
+import type { ParentSession } from "./host.ts";
 import { assignWorkspaces } from "./isolation.ts";
 import type { Agent, Ledger, Workspace } from "./ledger.ts";
 import { findModel, readRewire, wantedModel } from "./models.ts";
@@ -29,13 +29,13 @@ export interface PlannedTask {
 }
 
 export interface Planner {
-  host: Host;
+  host: ParentSession;
   ledger: Ledger;
   ctx: ExtensionContext;
   parent: Agent | undefined;
 }
 
-export async function planBatch(call: TaskCall, planner: Planner, signal?: AbortSignal): Promise<PlannedTask[]> {
+export async function planTasks(call: TaskCall, planner: Planner, signal?: AbortSignal): Promise<PlannedTask[]> {
   const { host, ctx, parent } = planner;
   if ([call.task, call.tasks, call.chain].filter((form) => form !== undefined).length !== 1) {
     throw new Error('Give exactly one of "task", "tasks" and "chain".');

@@ -3,16 +3,16 @@ import type { ExtensionContext, ToolResultEventResult } from "@earendil-works/pi
 import { textResult } from "../kit/output.ts";
 import type { AgentOutcome, AgentRequest, AgentSummary } from "../kit/ports/agents.ts";
 import { errorMessage } from "../kit/text.ts";
-import { type Host, parentContext } from "./host.ts";
+import { type ParentSession, parentContext } from "./host.ts";
 import { isActive, type Job } from "./ledger.ts";
-import { planBatch } from "./plan.ts";
+import { planTasks } from "./plan.ts";
 import { roleName } from "./role-files.ts";
 import { Team } from "./team.ts";
 import { readReference } from "./tools/references.ts";
 import { callingAgent } from "./tools/task.ts";
 import { showPanel } from "./ui/panel.ts";
 
-export function createTeam(host: Host): Team {
+export function createTeam(host: ParentSession): Team {
   const team = new Team(host);
   showPanel(team);
   host.pi.on("session_shutdown", () => team.shutDown());
@@ -55,7 +55,7 @@ export async function runForFeature(
   const begin = async (): Promise<Job[]> => {
     if (existing) return [(await team.send(existing, task, { audience: "caller" })).job];
     const planner = { host, ledger, ctx: parentContext(host), parent: undefined };
-    return team.start(await planBatch({ task, agent: role, name, model, tools }, planner, signal), {
+    return team.start(await planTasks({ task, agent: role, name, model, tools }, planner, signal), {
       audience: "caller",
     });
   };

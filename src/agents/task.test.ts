@@ -194,7 +194,7 @@ test("a provider's 429 slows a batch past Pi's usual retries and does not fail i
   expect(text).toContain("Jobs: 4 done");
 });
 
-test("hub steers a working agent, continues a parked one, times out, cancels and changes a model", async () => {
+test("hub steers a working agent, continues an idle one, times out, cancels and changes a model", async () => {
   const release = Promise.withResolvers();
   const team = await startTeam(({ last, text }) => {
     if (last === "start") return release.promise;

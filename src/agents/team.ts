@@ -6,7 +6,7 @@ import { openChild } from "./child/session.ts";
 import { type Ending, endingOf, Transcripts } from "./child/transcripts.ts";
 import { Turn } from "./child/turn.ts";
 import { Delivery } from "./delivery.ts";
-import { type Host, parentContext } from "./host.ts";
+import { type ParentSession, parentContext } from "./host.ts";
 import { type Agent, isActive, type Job, Ledger } from "./ledger.ts";
 import { findModel, type ModelChoice, readRewire, wantedModel } from "./models.ts";
 import type { PlannedTask } from "./plan.ts";
@@ -30,7 +30,7 @@ interface LiveJob {
 
 /** One Pi session's children: starts, steers, stops and records their jobs. An idle agent holds no session. */
 export class Team {
-  readonly host: Host;
+  readonly host: ParentSession;
   readonly ledger: Ledger;
   readonly delivery: Delivery;
   readonly workspaces: Workspaces;
@@ -41,7 +41,7 @@ export class Team {
   #isClosed = false;
   onChange: () => void = () => {};
 
-  constructor(host: Host) {
+  constructor(host: ParentSession) {
     const ctx = parentContext(host);
     this.host = host;
     this.ledger = new Ledger(host.pi, ctx);
@@ -200,7 +200,7 @@ export class Team {
       const ending = endingOf(transcript.getBranch(), startedAt);
       return ending ?? (signal.aborted ? cancelled() : { state: "failed", preview: "It stopped without an answer." });
     } finally {
-      this.transcripts.park(agent);
+      this.transcripts.unload(agent);
       if (!this.#isClosed) await this.workspaces.leave(job);
     }
   }

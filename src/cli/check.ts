@@ -77,7 +77,8 @@ async function hasSandbox(project: string): Promise<boolean> {
 
 /** A line that cannot be read is refused in its place, so that the answers stay in step with the input. */
 async function explainLines(explain: (command: string) => Explanation): Promise<number> {
-  let [number, exitCode] = [0, 0];
+  let number = 0;
+  let exitCode = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
     number++;
     if (!line.trim()) continue;

@@ -12,7 +12,8 @@ import { packagePath } from "../kit/paths.ts";
 /** Loads the rig into a real Pi session, beside the user's other packages, and runs `/rig doctor` there. */
 export async function run(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options: { json: { type: "boolean" } } });
-  const [cwd, agentDir] = [process.cwd(), getAgentDir()];
+  const cwd = process.cwd();
+  const agentDir = getAgentDir();
   const projectTrusted = new ProjectTrustStore(agentDir).get(cwd) === true;
   const settingsManager = SettingsManager.create(cwd, agentDir, { projectTrusted });
   const resourceLoader = new DefaultResourceLoader({

@@ -6,7 +6,7 @@ import { parseArgs } from "node:util";
 import { convertDocument, type PdfEngine } from "../documents/convert.ts";
 import { isDocumentExtension } from "../documents/formats.ts";
 import { features } from "../index.ts";
-import { type LargeOutput, unpark } from "../kit/large-output.ts";
+import { type LargeOutput, takeFromWorker } from "../kit/large-output.ts";
 import type { DocumentsPort } from "../kit/ports/documents.ts";
 import { resolvePath } from "../kit/resolve-path.ts";
 import { Settings } from "../kit/settings/settings.ts";
@@ -61,7 +61,7 @@ export async function run(args: string[]): Promise<number> {
   for (const name of WORTH_TELLING) {
     for (const value of [headers[name] ?? []].flat()) console.error(`${name}: ${oneLine(String(value))}`);
   }
-  if (body) console.log(plainText(await unpark(body)).trimEnd());
+  if (body) console.log(plainText(await takeFromWorker(body)).trimEnd());
   return 0;
 }
 

@@ -7,21 +7,21 @@ import { newSpillPath } from "./spill.ts";
 const LARGE_CHARS = 500_000;
 
 /** Text, or the file in which a worker left it. */
-export type Parked = string | { file: string };
+export type HandedText = string | { file: string };
 
-export type LargeOutput = Omit<Output, "body"> & { body: Parked };
+export type LargeOutput = Omit<Output, "body"> & { body: HandedText };
 
-export async function park(text: string): Promise<Parked> {
+export async function handToParent(text: string): Promise<HandedText> {
   if (text.length < LARGE_CHARS) return text;
-  const file = await newSpillPath("parked", "txt");
+  const file = await newSpillPath("handed", "txt");
   await writeFile(file, text, { mode: 0o600, flag: "wx" });
   return { file };
 }
 
 /** Works once: it removes the file. */
-export async function unpark(parked: Parked): Promise<string> {
-  if (typeof parked === "string") return parked;
-  return readFile(parked.file, "utf8").finally(() => rm(parked.file, { force: true }));
+export async function takeFromWorker(handed: HandedText): Promise<string> {
+  if (typeof handed === "string") return handed;
+  return readFile(handed.file, "utf8").finally(() => rm(handed.file, { force: true }));
 }
 
 /** The output gate, run in a worker when the body is large. */

@@ -1,5 +1,5 @@
-import { type LargeOutput, unpark } from "./large-output.ts";
+import { type LargeOutput, takeFromWorker } from "./large-output.ts";
 import { present } from "./output.ts";
 import { serveJobs } from "./serve-jobs.ts";
 
-serveJobs(async (output: LargeOutput) => present({ ...output, body: await unpark(output.body) }));
+serveJobs(async (output: LargeOutput) => present({ ...output, body: await takeFromWorker(output.body) }));

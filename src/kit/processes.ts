@@ -165,7 +165,8 @@ export function run(file: string, args: readonly string[], options: RunOptions):
       });
       return chunks;
     };
-    const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+    const stdout = collect(child.stdout);
+    const stderr = collect(child.stderr);
     child.on("error", (cause) => {
       const why = errorCode(cause) === "ENOENT" ? "it is not installed or not on PATH" : errorMessage(cause);
       stop(new Error(`Could not start ${file}: ${why}.`, { cause }));

@@ -1,9 +1,9 @@
 import type { ExtensionContext, ExtensionFactory, ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import { type LoadedExtensions, otherPackagesIn } from "../../kit/pi-internals/extension-runner.ts";
-import { type Host, parentContext } from "../host.ts";
+import { type ParentSession, parentContext } from "../host.ts";
 
 /** A child's only extension. It leads the child's calls down the kit's path, and through other packages' gates. */
-export function parentGates(name: string, host: Host, loaded: LoadedExtensions): ExtensionFactory {
+export function parentGates(name: string, host: ParentSession, loaded: LoadedExtensions): ExtensionFactory {
   /** Another package keeps its state in the parent's session, but judges paths by the child's folder. */
   const gateContext = ({ cwd, signal }: ExtensionContext): ExtensionContext => {
     const parent = parentContext(host);

@@ -9,7 +9,7 @@ import {
 import { registerChild } from "../../kit/caller.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import { findExtensions, findModelRuntime } from "../../kit/pi-internals/extension-runner.ts";
-import { type Host, parentContext } from "../host.ts";
+import { type ParentSession, parentContext } from "../host.ts";
 import { moveInto } from "../isolation.ts";
 import type { Agent, Workspace } from "../ledger.ts";
 import type { ModelChoice } from "../models.ts";
@@ -25,7 +25,7 @@ export interface ChildSetup {
 
 /** A real Pi session in this process, with the parent's models, instructions and skills. */
 export async function openChild(
-  host: Host,
+  host: ParentSession,
   { agent, workspace, transcript, choice }: ChildSetup,
 ): Promise<AgentSession> {
   const ctx = parentContext(host);

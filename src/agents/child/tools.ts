@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { LoadedExtensions } from "../../kit/pi-internals/extension-runner.ts";
-import type { Host } from "../host.ts";
+import type { ParentSession } from "../host.ts";
 
 const DELEGATING = ["task", "hub"];
 /** Not worth offering to a read-only role while the guard is off. What such a role may do is decided by effects. */
@@ -8,7 +8,7 @@ const ALWAYS_REFUSED = ["bash", "powershell", "edit", "write", "proc"];
 const SEARCHING = ["grep", "find", "ls"];
 
 /** The main agent's tools that can work for a child. Those that reach other tools are bound to the parent's session. */
-export function offeredTools({ pi, kit }: Host): string[] {
+export function offeredTools({ pi, kit }: ParentSession): string[] {
   const active = new Set(pi.getActiveTools());
   const usable = pi.getAllTools().filter(({ name, exposure, reachesTools }) => {
     const ours = kit.tools.get(name);
@@ -28,7 +28,7 @@ export interface ToolLimits {
 }
 
 /** The parent's tools, narrowed by the role and then by the call. */
-export function narrowTools(offered: readonly string[], limits: ToolLimits, { kit }: Host): string[] {
+export function narrowTools(offered: readonly string[], limits: ToolLimits, { kit }: ParentSession): string[] {
   const isListed = (list: string[] | undefined, name: string): boolean =>
     list?.some((listed) => listed.toLowerCase() === name.toLowerCase()) ?? true;
   // Pi keeps these three off because the shell does their work, so having the shell is having them.

@@ -17,14 +17,14 @@ export class Transcripts {
     this.#folder = parentFile && join(`${parentFile.replace(/\.jsonl$/, "")}.rig`, "agents");
   }
 
-  /** Keeps the session in memory until {@link park}. */
+  /** Keeps the session in memory until {@link unload}. */
   hold(agent: Agent): SessionManager {
     const transcript = this.#open(agent);
     this.#held.set(agent.id, transcript);
     return transcript;
   }
 
-  park(agent: Agent): void {
+  unload(agent: Agent): void {
     if (this.#folder) this.#held.delete(agent.id);
   }
 

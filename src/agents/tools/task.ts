@@ -4,7 +4,7 @@ import { present } from "../../kit/output.ts";
 import { plural } from "../../kit/text.ts";
 import { parentContext } from "../host.ts";
 import type { Agent, Job } from "../ledger.ts";
-import { planBatch } from "../plan.ts";
+import { planTasks } from "../plan.ts";
 import { jobIds, jobReport, references } from "../report.ts";
 import type { Team } from "../team.ts";
 import type { TaskCall } from "./task-parameters.ts";
@@ -22,7 +22,7 @@ export async function runTask(
 ): Promise<AgentToolResult<unknown>> {
   const { host, ledger } = team;
   const parent = callingAgent(team, ctx);
-  const planned = await planBatch(call, { host, ledger, ctx: parentContext(host), parent }, signal);
+  const planned = await planTasks(call, { host, ledger, ctx: parentContext(host), parent }, signal);
   signal?.throwIfAborted();
   // A child has no inbox, so its own children are always awaited.
   const audience = parent ? "caller" : call.async === false ? "result" : "inbox";

@@ -31,7 +31,7 @@ export async function browseAgents(
     detail(agent: string, width: number, theme: Theme): string[] {
       const [job] = jobsOf([agent]);
       if (!job) return [];
-      // A running agent's session is in memory; a parked one's is read once.
+      // A running agent's session is in memory; an idle one's is read once.
       const progress = job.state === "running" ? team.transcripts.entries(team.ledger.agentOf(job)).length : job.state;
       const key = `${job.id} ${progress} ${width}`;
       if (key !== drawn.key) drawn = { key, lines: transcriptLines(team, job, width, theme) };

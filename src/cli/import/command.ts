@@ -3,13 +3,13 @@ import { parseArgs } from "node:util";
 import { features } from "../../index.ts";
 import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
 import { type Layer, readSettingsFile } from "../../kit/settings/file.ts";
-import { type Scope, Settings } from "../../kit/settings/settings.ts";
+import { Settings, type SettingsFileScope } from "../../kit/settings/settings.ts";
 import { errorMessage, oneLine } from "../../kit/text.ts";
 import { type Change, mergeInto } from "./merge.ts";
 import { SOURCES, type Source } from "./sources.ts";
 
 interface Outcome {
-  scope: Scope;
+  scope: SettingsFileScope;
   changes: Change[];
   lines: string[];
   failed: boolean;

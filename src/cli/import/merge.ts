@@ -21,7 +21,8 @@ export function mergeInto(own: Layer, imported: Layer, features: readonly AnyFea
   const merged: Merged = { changes: [], refusals: [] };
   for (const feature of features) {
     for (const [key, offered] of Object.entries(imported[feature.id] ?? {})) {
-      const [name, schema] = [`${feature.id}.${key}`, featureProperties(feature)[key]];
+      const name = `${feature.id}.${key}`;
+      const schema = featureProperties(feature)[key];
       if (offered === undefined) continue;
       if (!schema) throw new Error(`"${name}" is not a setting`);
       const current = own[feature.id]?.[key];

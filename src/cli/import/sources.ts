@@ -1,11 +1,11 @@
-import type { Scope } from "../../kit/settings/settings.ts";
+import type { SettingsFileScope } from "../../kit/settings/settings.ts";
 import { fromPermissionModes, fromProjectPermissionModes } from "./permission-modes.ts";
 import { fromAllowlist, fromSafeMode } from "./safe-mode.ts";
 import { fromFavourites, fromPresets, fromQuotaStatus, fromStatusBar, fromZentui } from "./screen.ts";
 import { type Content, renameKeys, type Translation } from "./translation.ts";
 
 export interface Source {
-  scope: Scope;
+  scope: SettingsFileScope;
   /** Below the agent dir, or the project's `.pi`. */
   file: string;
   translate(content: Content): Translation;

@@ -21,20 +21,20 @@ const USAGE =
   "Use /context, or /context list [offset] [limit] | stats | sweep [limit] | manual on|off | compress [focus] | decompress <blocks> | recompress <blocks> | restore-all | prompt reload | on | off | doctor.";
 const MAX_FOCUS_CHARS = 1000;
 
-export interface Scope {
+export interface ContextCommand {
   pi: ExtensionAPI;
   kit: Kit;
   ctx: ExtensionCommandContext;
   window: ContextWindow;
 }
 
-export async function runContextCommand(scope: Scope, args: string): Promise<void> {
+export async function runContextCommand(scope: ContextCommand, args: string): Promise<void> {
   const [word, rest] = splitWord(args);
   if (word === "cache") await scope.kit.commands.dispatch(`cache ${rest}`, scope.ctx);
   else say(scope.ctx, run(scope, word, rest));
 }
 
-function run(scope: Scope, subcommand: string, rest: string): string {
+function run(scope: ContextCommand, subcommand: string, rest: string): string {
   const { pi, ctx, window } = scope;
   const history = window.history(ctx);
   const words = rest.split(/[\s,]+/).filter(Boolean);
@@ -103,12 +103,12 @@ function integer(word: string | number, name: string, least: number, most = Numb
   throw new Error(`The ${name} must be a whole number from ${least}${Number.isFinite(most) ? ` to ${most}` : " up"}.`);
 }
 
-function overflowWarning({ window, ctx }: Scope): string {
+function overflowWarning({ window, ctx }: ContextCommand): string {
   if (window.history(ctx).tokens <= window.limit(ctx)) return "";
   return " That no longer fits, so Pi will compact at your next prompt; /context recompress or sweep avoids it.";
 }
 
-function stats({ window, ctx }: Scope): string {
+function stats({ window, ctx }: ContextCommand): string {
   const history = window.history(ctx);
   const { removed, avoided, requests } = history.ledger;
   const blocks = activeBlocks(history);
@@ -126,7 +126,7 @@ function stats({ window, ctx }: Scope): string {
   ].join("\n");
 }
 
-function compress({ pi, window, ctx }: Scope, focus: string): string {
+function compress({ pi, window, ctx }: ContextCommand, focus: string): string {
   if (!ctx.isIdle()) throw new Error("The agent is busy. Run /context compress when it has finished.");
   if (focus.length > MAX_FOCUS_CHARS) throw new Error(`Keep the focus under ${MAX_FOCUS_CHARS} characters.`);
   if (validRanges(changeable(window, ctx)).length === 0) return "There is nothing to summarise yet.";
@@ -135,7 +135,7 @@ function compress({ pi, window, ctx }: Scope, focus: string): string {
   return "Asked the model to summarise finished work.";
 }
 
-function prompts({ window, ctx }: Scope, word: string): string {
+function prompts({ window, ctx }: ContextCommand, word: string): string {
   if (!/^(reload|status|)$/i.test(word)) throw new Error("Use /context prompt, or /context prompt reload.");
   if (!window.settings.customPrompts) return 'Prompt slots are off. Set "context.customPrompts" to true in rig.json.';
   const { texts, problems } = /^reload$/i.test(word) ? window.loadSlots(ctx) : window.slots;

@@ -9,7 +9,7 @@ import {
 import type { Fold } from "../branch.ts";
 import { sum } from "../format.ts";
 import { type Block, type ChangeRecord, type Edit, type Item, RECORD_ENTRY, type Replacement } from "./items.ts";
-import { Ledger } from "./ledger.ts";
+import { CostLedger } from "./ledger.ts";
 import { type CallReader, callReader, contentProtection, hasSignedReasoning } from "./protection.ts";
 import type { ContextSettings } from "./settings.ts";
 import { estimateSaving } from "./stubs.ts";
@@ -21,7 +21,7 @@ export class History implements Fold {
   /** Every message, those that Pi's compaction dropped included. */
   readonly items: Item[] = [];
   readonly blocks: Block[] = [];
-  readonly ledger = new Ledger();
+  readonly ledger = new CostLedger();
   /** The index of the first message of this epoch. */
   start = 0;
   epoch = 1;

@@ -1,7 +1,7 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 
 /** What the branch has sent so far, and when the provider's cache last saw it. */
-export class Ledger {
+export class CostLedger {
   requests = 0;
   /** Prompt tokens over all requests, split by whether the request before was as long. */
   repeated = 0;

@@ -60,7 +60,8 @@ export function summarise(history: History, selections: readonly Selection[]): C
   const redact = redactor(history);
   const taken = new Set<Item>();
   return selections.map(({ startRef, endRef, topic = "", summary: written }, position) => {
-    const [start, end] = [find(startRef), find(endRef)];
+    const start = find(startRef);
+    const end = find(endRef);
     if (start.index > end.index) reject(`${start.ref} comes after ${end.ref}`);
     const indexes = [...stepOf(start), ...stepOf(end)].map(({ index }) => index);
     const items = history.items.slice(Math.min(...indexes), Math.max(...indexes) + 1);

@@ -25,7 +25,7 @@ import { readSlots, type Slots, slotFolders } from "./slots.ts";
 
 const PI_RESERVE_TOKENS = 16_384;
 
-type Host = Pick<ExtensionAPI, "appendEntry" | "getSettings">;
+type PiMethods = Pick<ExtensionAPI, "appendEntry" | "getSettings">;
 type NudgeMessage = NonNullable<BeforeAgentStartEventResult["message"]>;
 
 export class ContextWindow {
@@ -33,10 +33,10 @@ export class ContextWindow {
   slots: Slots = { texts: {}, problems: [] };
   /** `/context compress` allows one attempt in manual mode. */
   mayCompactOnce = false;
-  readonly #pi: Host;
+  readonly #pi: PiMethods;
   #follower: { rules: string; branch: BranchFollower<History> } | undefined;
 
-  constructor(pi: Host, settings: ContextSettings) {
+  constructor(pi: PiMethods, settings: ContextSettings) {
     this.#pi = pi;
     this.settings = settings;
   }

@@ -20,7 +20,8 @@ export function gitArguments([verb = "status", ...words]: readonly string[]): st
   if (verb !== "status" && verb !== "log")
     throw new ArgumentError(`This tool runs only status and log, not "${verb}". Use bash for other git commands.`);
   const divider = words.includes("--") ? words.indexOf("--") : words.length;
-  const [options, paths] = [words.slice(0, divider), words.slice(divider + 1)];
+  const options = words.slice(0, divider);
+  const paths = words.slice(divider + 1);
   if (verb === "log") return ["log", ...logOptions(options), "--", ...paths];
   const named = options.filter((word) => !STATUS_SWITCHES.includes(word));
   const unknown = named.find((word) => word.startsWith("-"));

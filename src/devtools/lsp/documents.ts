@@ -115,7 +115,8 @@ export class Documents {
     if (previous && this.mayAnswerLate) await this.settled(previous, signal);
     if (previous && previous.text !== text) this.#generation++;
 
-    const [uri, version] = [pathToFileURL(path).href, ++this.#version];
+    const uri = pathToFileURL(path).href;
+    const version = ++this.#version;
     const document: OpenDocument = { path, uri, text, version, generation: this.#generation };
     this.#open.delete(path);
     this.#open.set(path, document);

@@ -42,7 +42,8 @@ export class Log {
 
   /** Takes `chunk` over: its memory is freed when its lines are dropped. */
   append(stream: Stream, chunk: Buffer): void {
-    const [first, last] = [chunk.indexOf(NEWLINE), chunk.lastIndexOf(NEWLINE)];
+    const first = chunk.indexOf(NEWLINE);
+    const last = chunk.lastIndexOf(NEWLINE);
     // Only the line that spans two chunks is copied, or a flood would leave twice the garbage.
     const joined = Buffer.concat([this.#unfinished[stream], first < 0 ? chunk : chunk.subarray(0, first)]);
     if (first >= 0) this.#keep(stream, joined);

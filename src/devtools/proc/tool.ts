@@ -67,7 +67,8 @@ async function start(kit: Kit, call: ProcCall, request: ShellRequest): Promise<M
   if (!call.command?.trim()) throw new Error('run needs a "command".');
   const cwd = resolvePath(call.cwd ?? ".", request.caller.cwd);
   const launch = await shellLaunch(kit.ports, commandLine(call), request);
-  const [owner, mode] = [request.caller.child?.name, kit.ports.guard?.mode()];
+  const owner = request.caller.child?.name;
+  const mode = kit.ports.guard?.mode();
   return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode });
 }
 

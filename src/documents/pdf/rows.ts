@@ -54,7 +54,10 @@ function splitRow(row: string[], printed: readonly Baseline[] | undefined): stri
     const cells = row.map(() => "");
     for (const text of texts) {
       const column = unplaced.findIndex((cell) => bare(cell) === bare(text));
-      if (column >= 0) [cells[column], unplaced[column]] = [unplaced[column] ?? "", ""];
+      if (column >= 0) {
+        cells[column] = unplaced[column] ?? "";
+        unplaced[column] = "";
+      }
     }
     return cells;
   });
@@ -63,7 +66,8 @@ function splitRow(row: string[], printed: readonly Baseline[] | undefined): stri
 /** A heading much wider than its column's values is left out of the table. */
 function fillHeader(header: string[], baselines: readonly Baseline[]): string[] {
   return header.map((cell, column) => {
-    const [left, right] = [bare(header[column - 1] ?? ""), bare(header[column + 1] ?? "")];
+    const left = bare(header[column - 1] ?? "");
+    const right = bare(header[column + 1] ?? "");
     if (cell || !left || !right) return cell;
     const between = ({ texts }: Baseline): string | undefined =>
       texts.find((_text, index) => bare(texts[index - 1] ?? "") === left && startsCell(right, texts[index + 1]));

@@ -7,7 +7,8 @@ export function trackWaits(events: EventBus): void {
   for (const operation of ["set", "clear"]) {
     events.on(`hub:user-wait:${operation}`, (wait) => {
       if (!isRecord(wait) || typeof wait.id !== "string" || typeof wait.owner !== "string") return;
-      const [key, wasActive] = [`${wait.owner}\0${wait.id}`, waits.size > 0];
+      const key = `${wait.owner}\0${wait.id}`;
+      const wasActive = waits.size > 0;
       if (operation === "set") waits.set(key, wait);
       else waits.delete(key);
       const active = waits.size > 0;

@@ -32,7 +32,7 @@ export function join(one: Duplex, other: Duplex): void {
   }
 }
 
-export class Ports {
+export class PortForwarder {
   /** Sandbox ports that are served on the user's loopback, unless something there has the number. */
   readonly outward = new Map<number, Server>();
   /** Ports on which Pi itself listens inside. */

@@ -12,7 +12,7 @@ import { Connections } from "./connections.ts";
 import { sandboxEnvironment } from "./environment.ts";
 import { type Mounts, planMounts } from "./mounts.ts";
 import { MissingProgram, Namespaces } from "./namespaces.ts";
-import { Ports } from "./ports.ts";
+import { PortForwarder } from "./ports.ts";
 import { createProxy } from "./proxy.ts";
 
 const WATCH_MS = 400;
@@ -65,7 +65,7 @@ async function start(project: string): Promise<Sandbox | Unavailable> {
 }
 
 export class Sandbox {
-  readonly ports: Ports;
+  readonly ports: PortForwarder;
   readonly #namespaces: Namespaces;
   /** A proxy for each agent, so that a question about a host names who asks. */
   readonly #proxies = new Map<string, Promise<{ port: number; connections: Connections }>>();
@@ -75,7 +75,7 @@ export class Sandbox {
 
   constructor(namespaces: Namespaces) {
     this.#namespaces = namespaces;
-    this.ports = new Ports(namespaces);
+    this.ports = new PortForwarder(namespaces);
     process.once("exit", () => this.#removePlaceholders());
   }
 

@@ -41,11 +41,9 @@ function narrow(tui: TUI): { place?: Placement } {
     (handler: InputHandler): InputHandler =>
     (data) =>
       handler(data.replace(MOUSE_REPORT, (_all, start, x) => `${start}${Math.max(1, Number(x) - placed().margin)}`));
-  const [write, start, stop] = [
-    terminal.write.bind(terminal),
-    terminal.start.bind(terminal),
-    terminal.stop.bind(terminal),
-  ];
+  const write = terminal.write.bind(terminal);
+  const start = terminal.start.bind(terminal);
+  const stop = terminal.stop.bind(terminal);
 
   Object.defineProperty(terminal, "columns", { get: () => placed().width, configurable: true });
   Reflect.set(terminal, "inputHandler", unshifted(Reflect.get(terminal, "inputHandler")));

@@ -5,7 +5,7 @@ import type { AnyFeature } from "../feature.ts";
 import { type Layer, readSettingsFile, type SettingsProblem } from "./file.ts";
 import { featureDefaults } from "./schema.ts";
 
-export type Scope = "user" | "project";
+export type SettingsFileScope = "user" | "project";
 
 /** The user's `rig.json` with the project's on top. */
 export class Settings {
@@ -26,7 +26,7 @@ export class Settings {
     this.load(cwd);
   }
 
-  path(scope: Scope): string {
+  path(scope: SettingsFileScope): string {
     return scope === "user" ? join(getAgentDir(), "rig.json") : join(this.cwd, CONFIG_DIR_NAME, "rig.json");
   }
 
@@ -78,7 +78,7 @@ export class Settings {
   }
 
   /** Sets the value at `[feature id, key, …]`, or removes it when undefined. Comments and layout are kept. */
-  async save(keyPath: (string | number)[], value: unknown, scope: Scope = "user"): Promise<void> {
+  async save(keyPath: (string | number)[], value: unknown, scope: SettingsFileScope = "user"): Promise<void> {
     const { saveSetting } = await import("./save.ts");
     await saveSetting(this.path(scope), keyPath, value);
     this.load();

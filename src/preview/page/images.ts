@@ -30,7 +30,8 @@ export async function embedImages(page: RenderedPage, places: Places): Promise<{
     const path = await realpath(resolve(places.folder, decodePercents(href.replace(/[?#].*/s, "")))).catch(() => "");
     if (!roots.some((root) => path && isWithin(root, path)))
       throw new Error("It is not in the project or beside the document.");
-    const [type, file] = [lookup(path) || "", await stat(path)];
+    const type = lookup(path) || "";
+    const file = await stat(path);
     if (!IMAGE_TYPE.test(type) || !file.isFile())
       throw new Error("It is not a PNG, JPEG, GIF, WebP, AVIF or SVG file.");
     if (total + file.size > MAX_TOTAL_MB * 2 ** 20)

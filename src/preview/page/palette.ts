@@ -24,7 +24,8 @@ export function paletteOf(theme: Theme, choice: PreviewSettings["colours"]): Pal
   if (choice === "paper") inks.text = parseColor("#1c1c1c");
   // A theme has no colour for the terminal's own background, so the page takes a faint tint of its accent.
   const page = mixColors(parseColor(isDark ? "#16161a" : "#ffffff"), inks.accent, isDark ? 0.02 : 0, "srgb");
-  const [panel, rule] = [mixColors(page, inks.text, 0.05, "srgb"), mixColors(page, inks.text, 0.2, "srgb")];
+  const panel = mixColors(page, inks.text, 0.05, "srgb");
+  const rule = mixColors(page, inks.text, 0.2, "srgb");
   const entries = Object.entries({ ...inks, page, panel, rule }).map(([name, colour]) => [name, colorToHex(colour)]);
   return { isDark, colours: Object.fromEntries(entries) };
 }

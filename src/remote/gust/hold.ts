@@ -13,7 +13,8 @@ export class Hold {
     this.client = client;
     const warning = (work: () => Promise<void>) => (_event: unknown, ctx: ExtensionContext) =>
       work().catch((error: unknown) => ctx.ui.notify(`/gust hold: ${errorMessage(error)}`, "warning"));
-    const [pause, resume] = [warning(() => this.pause()), warning(() => this.#resume())];
+    const pause = warning(() => this.pause());
+    const resume = warning(() => this.#resume());
     this.#releases = [pi.on("agent_start", pause), pi.on("agent_settled", resume), pi.on("session_shutdown", resume)];
   }
 

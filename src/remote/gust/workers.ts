@@ -77,21 +77,25 @@ export class Workers {
 
   async #watch(run: Run): Promise<void> {
     const { signal } = run;
-    let [cursor, canWatch, isLost] = ["0", true, false];
+    let cursor = "0";
+    let canWatch = true;
+    let isLost = false;
     while (!signal.aborted) {
       const since = cursor;
       try {
         const snapshot = canWatch
           ? await this.#client.watch(cursor, signal)
           : { cursor, threads: await this.#client.list(signal) };
-        [cursor, isLost] = [snapshot.cursor, false];
+        cursor = snapshot.cursor;
+        isLost = false;
         this.#enqueue(run, snapshot.threads);
       } catch (error) {
         if (signal.aborted) return;
         if (error instanceof UsageError && canWatch) canWatch = false;
         else if (!isLost) this.#notify(`${errorMessage(error)} Trying again until /gust process stop.`, "warning");
         // A Gust that comes back is a new one.
-        [cursor, isLost] = ["0", true];
+        cursor = "0";
+        isLost = true;
       }
       if (cursor === since || isLost) await sleep(RETRY_MS, undefined, { signal, ref: false }).catch(() => {});
     }

@@ -12,7 +12,7 @@ const OFF = "The tunnel is off. /tunnel on starts it.";
 /** A camera needs the same colours in every theme. */
 const WHITE_ON_BLACK = "\x1b[38;5;231;48;5;16m";
 
-interface Host {
+interface TunnelCommand {
   pi: ExtensionAPI;
   kit: Kit;
   settings: TunnelSettings;
@@ -20,7 +20,7 @@ interface Host {
   ctx: ExtensionContext;
 }
 
-export async function runTunnel(args: string, host: Host): Promise<void> {
+export async function runTunnel(args: string, host: TunnelCommand): Promise<void> {
   const { ctx, slot } = host;
   const { tunnel } = slot;
   switch (args.toLowerCase()) {
@@ -43,7 +43,7 @@ export async function runTunnel(args: string, host: Host): Promise<void> {
   }
 }
 
-async function start({ pi, kit, settings, slot, ctx }: Host): Promise<Tunnel> {
+async function start({ pi, kit, settings, slot, ctx }: TunnelCommand): Promise<Tunnel> {
   if (!ctx.hasUI) throw new Error("The tunnel needs a Pi that keeps running. Start Pi without -p.");
   slot.tunnel = await Tunnel.open(configuredAddress(settings), () => {
     slot.tunnel = undefined;

@@ -20,7 +20,8 @@ export class Device {
   once(key: string | undefined, request: unknown, work: () => void): void {
     if (!key || !/^[\w-]{8,128}$/.test(key))
       throw new Refusal(400, "Send an Idempotency-Key header of 8 to 128 letters, digits, - and _.");
-    const [earlier, fingerprint] = [this.#done.get(key), digest(JSON.stringify(request))];
+    const earlier = this.#done.get(key);
+    const fingerprint = digest(JSON.stringify(request));
     if (earlier === fingerprint) return;
     if (earlier) throw new Refusal(400, "This Idempotency-Key was used for another request. Send a new one.");
     work();

@@ -35,7 +35,8 @@ export function createApp(tunnel: Tunnel): Hono<Env> {
   app.onError((error, c) => c.json({ error: errorMessage(error) }, error instanceof Refusal ? error.status : 503));
   app.notFound((c) => c.json({ error: "There is no such route." }, 404));
   app.use(async (c, next) => {
-    const [origins, origin] = [originsFor(c.req.header("host"), tunnel.origin), c.req.header("origin")];
+    const origins = originsFor(c.req.header("host"), tunnel.origin);
+    const origin = c.req.header("origin");
     if (origins.length === 0) throw new Refusal(403, "This host name is not allowed. Set tunnel.origin to allow it.");
     if (origin !== undefined && !origins.includes(origin))
       throw new Refusal(403, `Requests are taken only from the page at ${origins[0]}.`);

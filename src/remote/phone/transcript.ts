@@ -38,7 +38,8 @@ export function pageOf(session: Session, tools: Tools, last: string | null, afte
   const items: Item[] = [];
   // A client that is catching up keeps its place unless it is far behind.
   const pages = after === undefined ? 1 : 5;
-  let [id, chars] = [last, 0];
+  let id = last;
+  let chars = 0;
   while (id !== null && id !== after && items.length < PAGE_ITEMS * pages && chars < PAGE_CHARS * pages) {
     const entry = session.getEntry(id);
     const found = entry ? itemsOf(entry, session, tools) : [];
@@ -69,7 +70,8 @@ function itemsOf(entry: SessionEntry, session: Session, tools: Tools): Item[] {
       return fold(title, summary, message.isError);
     }
     case "assistant": {
-      const [thinking, text] = [thinkingOf(message), replyOf(message)];
+      const thinking = thinkingOf(message);
+      const text = replyOf(message);
       const failure = { aborted: "Stopped.", error: message.errorMessage ?? "The request failed." };
       const { stopReason } = message;
       return [

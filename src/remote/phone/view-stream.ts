@@ -100,7 +100,8 @@ export class ViewStream {
 
   async #sendTranscript(viewer: Viewer, link: Link, text: string): Promise<void> {
     const session = link.ctx.sessionManager;
-    const [sessionId, leaf] = [session.getSessionId(), session.getLeafId()];
+    const sessionId = session.getSessionId();
+    const leaf = session.getLeafId();
     const after = viewer.sessionId === sessionId ? viewer.leaf : undefined;
     if (after === leaf && viewer.live?.text === text) return;
     const { items, earlier, joins } = pageOf(session, link.kit.tools, leaf, after);

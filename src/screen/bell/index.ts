@@ -15,7 +15,8 @@ export const bell = defineFeature({
     cooldownSeconds: Type.Number({ minimum: 0, description: "The least time between two rings." }),
   }),
   setup(pi, kit, settings) {
-    let [rungAt, typedAt] = [Number.NEGATIVE_INFINITY, Number.NEGATIVE_INFINITY];
+    let rungAt = Number.NEGATIVE_INFINITY;
+    let typedAt = Number.NEGATIVE_INFINITY;
     const ring = (): void => {
       rungAt = performance.now();
       if (process.stdout.isTTY) process.stdout.write("\x07");

@@ -38,9 +38,11 @@ export function showDocsPanel(pi: ExtensionAPI, kit: Kit, cwd: string): void {
   });
   watchWorkTree(pi, kit, async () => {
     try {
-      [changes, failure] = [await readChanges(cwd, lifetime.signal), undefined];
+      changes = await readChanges(cwd, lifetime.signal);
+      failure = undefined;
     } catch (error) {
-      [changes, failure] = [[], oneLine(errorMessage(error))];
+      changes = [];
+      failure = oneLine(errorMessage(error));
     }
     panels.refresh();
   });

@@ -11,7 +11,8 @@ import { usageReader } from "./usage.ts";
 const PULL_REQUEST_GAP_MS = 5000;
 
 export function showFooter(pi: ExtensionAPI, kit: Kit, settings: FooterSettings, ctx: ExtensionContext): void {
-  const [shared, readUsage] = [sharedIn(kit), usageReader(ctx)];
+  const shared = sharedIn(kit);
+  const readUsage = usageReader(ctx);
   ctx.ui.setFooter((tui, theme, data) => {
     const { found, stop } = followRepository(pi, kit, settings, ctx.cwd, tui, data);
     let autoCompacts: boolean | undefined;
@@ -60,7 +61,8 @@ function followRepository(
 
   const refreshDiff = watchWorkTree(pi, kit, async () => {
     if (!wants("diff")) return;
-    const [{ Repository }, { readFigures }] = [await import("../git/repository.ts"), await import("../git/figures.ts")];
+    const { Repository } = await import("../git/repository.ts");
+    const { readFigures } = await import("../git/figures.ts");
     found.diff = await Repository.open(cwd, lifetime.signal)
       .then((repository) => repository && readFigures(repository, settings.countUntracked))
       .catch(() => "failed" as const);

@@ -20,7 +20,8 @@ const VIRTUAL_API = "pi-virtual";
 export function usageReader(ctx: ExtensionContext): () => SessionUsage {
   let cached: { leaf: string | null; model: unknown; usage: SessionUsage } | undefined;
   return () => {
-    const [leaf, model] = [ctx.sessionManager.getLeafId(), ctx.model];
+    const leaf = ctx.sessionManager.getLeafId();
+    const model = ctx.model;
     if (!cached || cached.leaf !== leaf || cached.model !== model) cached = { leaf, model, usage: readUsage(ctx) };
     return cached.usage;
   };

@@ -11,13 +11,16 @@ const SHELL_POLL_MS = 300;
 
 /** Returns a function that asks for `work`: one run at a time, a gap between runs, and no request lost. */
 export function throttled(lifetime: Lifetime, gapMs: number, work: () => Promise<void>): () => void {
-  let [isBusy, isWanted, startedAt] = [false, false, Number.NEGATIVE_INFINITY];
+  let isBusy = false;
+  let isWanted = false;
+  let startedAt = Number.NEGATIVE_INFINITY;
   const request = (): void => {
     isWanted = true;
     if (isBusy || lifetime.signal.aborted) return;
     isBusy = true;
     lifetime.after(Math.max(SETTLE_MS, startedAt + gapMs - performance.now()), async () => {
-      [isWanted, startedAt] = [false, performance.now()];
+      isWanted = false;
+      startedAt = performance.now();
       await work().finally(() => {
         isBusy = false;
         if (isWanted) request();

@@ -32,7 +32,8 @@ export function rose(name: RoseColour, appearance: Theme["appearance"]): Color {
 /** The colour at `position`, from 0 to 1, along a gradient. */
 export function along(stops: readonly Color[], position: number): Color {
   const scaled = Math.max(0, Math.min(1, position)) * (stops.length - 1);
-  const [from, to] = [stops[Math.floor(scaled)], stops[Math.ceil(scaled)]];
+  const from = stops[Math.floor(scaled)];
+  const to = stops[Math.ceil(scaled)];
   if (!from || !to) throw new Error("A gradient needs a colour.");
   return mixColors(from, to, scaled % 1, "srgb");
 }

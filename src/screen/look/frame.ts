@@ -17,7 +17,8 @@ import { oncePerBeat, sharedIn } from "../shared.ts";
 /** The run of border at a line's end, before a corner if it has one. */
 const FREE_BORDER = /(─+)([╮╯┐┘]?)$/;
 /** Cells of border kept on each side of a label, and its padding. */
-const [MARGIN, PADDING] = [2, 1];
+const MARGIN = 2;
+const PADDING = 1;
 const BETWEEN = " · ";
 
 type Labels = Record<"model" | "review" | "mode", Segment>;
@@ -45,10 +46,13 @@ export function framer(
     };
   });
   return (original, width) => {
-    const [{ theme }, labels] = [ctx.ui, readLabels(width)];
-    const [lines, shown] = [[...original], [] as string[]];
+    const { theme } = ctx.ui;
+    const labels = readLabels(width);
+    const lines = [...original];
+    const shown = [] as string[];
     const write = (row: number, names: (keyof Labels)[]): void => {
-      const [border, segments] = [lines[row] ?? "", names.map((name) => labels[name])];
+      const border = lines[row] ?? "";
+      const segments = names.map((name) => labels[name]);
       const inputs = [width, border, ...segments.flatMap(({ forms }) => forms)].join("\n");
       const known = drawn.get(names.join());
       const { line, texts } = known?.inputs === inputs ? known : labelBorder(border, segments, width, theme);
@@ -81,7 +85,8 @@ function labelBorder(
 
 /** Goes round whichever editor is set, and draws only while `isOn`. */
 export function installFrame(kit: Kit, ctx: ExtensionContext, isOn: () => boolean): void {
-  const [inner, frame] = [ctx.ui.getEditorComponent(), framer(kit, ctx)];
+  const inner = ctx.ui.getEditorComponent();
+  const frame = framer(kit, ctx);
   ctx.ui.setEditorComponent((tui, theme, keys) => {
     const editor = inner?.(tui, theme, keys) ?? new CustomEditor(tui, theme, keys, { embedWorkingStatus: true });
     const render = editor.render.bind(editor);

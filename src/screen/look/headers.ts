@@ -48,8 +48,10 @@ const SWORD_PIXELS = [
 
 const ART: Record<Exclude<Header, "pi">, (theme: Theme) => string[]> = {
   rose(theme) {
-    const [petal, page] = [rose("rose", theme.appearance), rose("page", "dark")];
-    const [c, b] = [rose("cyan", theme.appearance), rose("blue", theme.appearance)];
+    const petal = rose("rose", theme.appearance);
+    const page = rose("page", "dark");
+    const c = rose("cyan", theme.appearance);
+    const b = rose("blue", theme.appearance);
     return halfBlocks(ROSE_PIXELS, { r: petal, d: along([petal, page], 0.3), s: rose("soft", "dark"), c, b }, theme);
   },
   synthwave(theme) {
@@ -67,7 +69,8 @@ function halfBlocks(pixels: string[], colours: Record<string, Color | undefined>
   return Array.from({ length: pixels.length / 2 }, (_, line) =>
     [...(pixels[2 * line] ?? "")]
       .map((letter, column) => {
-        const [top, bottom] = [colours[letter], colours[pixels[2 * line + 1]?.[column] ?? ""]];
+        const top = colours[letter];
+        const bottom = colours[pixels[2 * line + 1]?.[column] ?? ""];
         if (top) return theme.style("▀", { fg: top, bg: bottom });
         return bottom ? theme.style("▄", { fg: bottom }) : " ";
       })
@@ -86,7 +89,8 @@ export function drawHeader(header: Exclude<Header, "pi">, width: number, theme: 
   ];
   const art = ART[header](theme);
   const widest = (lines: string[]): number => Math.max(...lines.map(visibleWidth));
-  const [artWidth, top] = [widest(art), Math.floor((art.length - caption.length) / 2)];
+  const artWidth = widest(art);
+  const top = Math.floor((art.length - caption.length) / 2);
   const beside = art.map(
     (line, row) => `${line}${" ".repeat(artWidth - visibleWidth(line))}  ${caption[row - top] ?? ""}`,
   );

@@ -5,7 +5,8 @@ import { say } from "../../kit/say.ts";
 import { saveSetting } from "../../kit/settings/save.ts";
 import { errorMessage } from "../../kit/text.ts";
 
-const [LEGACY, CURRENT] = ["rem-cyberdeck", "rose-cyberdeck"];
+const LEGACY = "rem-cyberdeck";
+const CURRENT = "rose-cyberdeck";
 
 /** Each of Pi's settings files that names the old theme, with the value to write. Of a pair, only that side changes. */
 export function findLegacyThemes(cwd: string): { path: string; theme: string }[] {

@@ -20,7 +20,8 @@ const OLD_FILES = ["sakura-cyberdeck-matrix.json", "rose-cyberdeck-matrix.json"]
 /** Each option from `rig.json`, or else from an old file, or else its default. */
 export function rainOptions(settings: LookSettings): RainOptions & { problems: string[] } {
   const options = { ...DEFAULTS, problems: [] as string[] };
-  const [schema, names] = [lookSchema(), Object.entries(RAIN_SETTINGS)];
+  const schema = lookSchema();
+  const names = Object.entries(RAIN_SETTINGS);
   for (const path of OLD_FILES.map((file) => join(getAgentDir(), file))) {
     try {
       const old = parseJsonObject(readUserFile(path) ?? "");

@@ -6,7 +6,8 @@ import type { RainOptions } from "./rain-options.ts";
 const ROWS = 4;
 const MAX_TRACKS = 96;
 /** In rows a second. */
-const [SLOWEST, FASTEST] = [8, 16];
+const SLOWEST = 8;
+const FASTEST = 16;
 const GLYPHS = "0123456789ABCDEF<>{}[]=+*:;/|$#%&";
 const HUES = ["blue", "cyan", "violet", "blue", "soft", "cyan", "violet", "rose"] as const;
 const FADE_STEPS = 6;
@@ -36,16 +37,19 @@ export function layTracks(width: number, density: number, random: () => number =
 /** Returns a function that draws the four rows at a moment. */
 export function rain(options: RainOptions, theme: Theme): (width: number, seconds: number) => string[] {
   const appearance = options.appearance === "auto" ? theme.appearance : options.appearance;
-  const [head, page] = [rose("ice", appearance), rose("page", appearance)];
+  const head = rose("ice", appearance);
+  const page = rose("page", appearance);
   const headShade = foregroundAnsi(head, theme.getColorMode());
   const fades = HUES.map((hue) => [headShade, ...shades([rose(hue, appearance), page], FADE_STEPS, theme)]);
   let laid = { width: -1, tracks: [] as Track[] };
   return (width, seconds) => {
     if (laid.width !== width) laid = { width, tracks: layTracks(width, options.density) };
     return Array.from({ length: ROWS }, (_, row) => {
-      let [line, end] = ["", 0];
+      let line = "";
+      let end = 0;
       for (const [index, { column, speed, tail, gap, offset }] of laid.tracks.entries()) {
-        const [fallen, cycle] = [Math.floor(offset + seconds * speed), ROWS + tail + gap];
+        const fallen = Math.floor(offset + seconds * speed);
+        const cycle = ROWS + tail + gap;
         const behindHead = (fallen % cycle) - row;
         if (behindHead < 0 || behindHead > tail) continue;
         const glyph = GLYPHS[(column * 7 + row * 13 + Math.floor(fallen / cycle) * 5) % GLYPHS.length];

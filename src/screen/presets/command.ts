@@ -9,7 +9,7 @@ import { saveSettings } from "../save.ts";
 import { type Note, showList } from "./list.ts";
 import { type Preset, presetName } from "./preset.ts";
 
-interface Host {
+interface PresetsRequest {
   pi: ExtensionAPI;
   kit: Kit;
   ctx: ExtensionContext;
@@ -18,7 +18,7 @@ interface Host {
 const NONE_YET = "There are no presets yet. /presets add saves the current model and effort.";
 
 /** `/presets [next | previous | add | <number>]` */
-export async function runPresets(host: Host, list: Preset[], args: string): Promise<void> {
+export async function runPresets(host: PresetsRequest, list: Preset[], args: string): Promise<void> {
   const { ctx } = host;
   const word = args.toLowerCase();
   if (word === "") {
@@ -37,16 +37,16 @@ export async function runPresets(host: Host, list: Preset[], args: string): Prom
 }
 
 /** What choosing it gives: Pi lowers an effort that the model lacks. Undefined if the model is not available. */
-function outcome(host: Host, preset: Preset): string | undefined {
+function outcome(host: PresetsRequest, preset: Preset): string | undefined {
   const model = lookUpModel(preset.model, host.ctx);
   return model && presetName({ model: modelName(model), effort: clampThinkingLevel(model, preset.effort) });
 }
 
-function inUse({ pi, ctx }: Host): string {
+function inUse({ pi, ctx }: PresetsRequest): string {
   return ctx.model ? presetName({ model: modelName(ctx.model), effort: pi.getThinkingLevel() }) : "";
 }
 
-async function cycle(host: Host, list: Preset[], step: 1 | -1): Promise<void> {
+async function cycle(host: PresetsRequest, list: Preset[], step: 1 | -1): Promise<void> {
   // Two presets with one outcome are one stop, or the cycle could not tell where it is.
   const stops = new Map(list.map((preset) => [outcome(host, preset), preset]));
   stops.delete(undefined);
@@ -56,7 +56,7 @@ async function cycle(host: Host, list: Preset[], step: 1 | -1): Promise<void> {
   await apply(host, next);
 }
 
-async function apply(host: Host, preset: Preset): Promise<void> {
+async function apply(host: PresetsRequest, preset: Preset): Promise<void> {
   const { pi, ctx } = host;
   const model = lookUpModel(preset.model, host.ctx);
   if (!model || !(await pi.setModel(model))) {
@@ -66,14 +66,14 @@ async function apply(host: Host, preset: Preset): Promise<void> {
   say(ctx, `Preset: ${inUse(host)}`);
 }
 
-async function add({ kit, ctx }: Host, list: Preset[], preset: Preset): Promise<Preset[]> {
+async function add({ kit, ctx }: PresetsRequest, list: Preset[], preset: Preset): Promise<Preset[]> {
   const isKnown = list.some((known) => presetName(known) === presetName(preset));
   if (!isKnown) await saveSettings(kit, ctx, "presets", { list: [...list, preset] });
   say(ctx, `${presetName(preset)} is ${isKnown ? "already a preset" : `preset ${list.length + 1}`}.`);
   return isKnown ? list : [...list, preset];
 }
 
-async function compose({ ctx }: Host): Promise<Preset | undefined> {
+async function compose({ ctx }: PresetsRequest): Promise<Preset | undefined> {
   const isInUse = (model: Model<Api>): number => Number(ctx.model && modelName(model) === modelName(ctx.model));
   const models = ctx.modelRegistry.getAvailable().toSorted((a, b) => isInUse(b) - isInUse(a));
   const model = models[(await pick(ctx, "The preset's model", models.map(modelName).map(oneLine))) ?? -1];
@@ -83,7 +83,7 @@ async function compose({ ctx }: Host): Promise<Preset | undefined> {
   return effort && { model: modelName(model), effort };
 }
 
-async function manage(host: Host, saved: Preset[]): Promise<void> {
+async function manage(host: PresetsRequest, saved: Preset[]): Promise<void> {
   const { kit, ctx } = host;
   const list = [...saved];
   const noteOn = (preset: Preset): Note =>

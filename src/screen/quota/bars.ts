@@ -5,7 +5,9 @@ import type { QuotaSettings } from "./settings.ts";
 export type Paint = (colour: ThemeColor, text: string) => string;
 
 const BAR_CELLS = 10;
-const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const MINUTE = 60;
+const HOUR = 3600;
+const DAY = 86_400;
 const WEEK = 7 * DAY;
 
 export interface WindowText {
@@ -77,7 +79,8 @@ function lengthLabel(seconds: number | undefined): string {
 export function clockTime(time: number, now: number): string {
   const date = new Date(time);
   const [weekday, month, day] = date.toDateString().split(" ");
-  const [clock, away] = [date.toTimeString().slice(0, 5), Math.abs(time - now) / 1000];
+  const clock = date.toTimeString().slice(0, 5);
+  const away = Math.abs(time - now) / 1000;
   if (away < DAY / 2) return clock;
   return away < WEEK - DAY / 2 ? `${weekday} ${clock}` : `${month} ${Number(day)}`;
 }

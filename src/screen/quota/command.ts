@@ -27,7 +27,9 @@ export async function runQuota(
   }
   await meter.refresh(word === "reload");
   if (kit.lifetime.signal.aborted) return;
-  const [model, { reading }, now] = [subscribedModel(ctx), meter, Date.now()];
+  const model = subscribedModel(ctx);
+  const { reading } = meter;
+  const now = Date.now();
   if (!model || !reading)
     return say(ctx, "There is no quota to show: it needs an Anthropic or Codex model and a subscription from /login.");
   const provider = PROVIDERS[model.provider];

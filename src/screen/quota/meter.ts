@@ -70,7 +70,9 @@ export class Meter {
   }
 
   #readHeaders(headers: Record<string, string>): void {
-    const [model, reading, now] = [subscribedModel(this.#ctx), this.reading, Date.now()];
+    const model = subscribedModel(this.#ctx);
+    const reading = this.reading;
+    const now = Date.now();
     const fresh = model ? PROVIDERS[model.provider].fromHeaders(headers, now) : [];
     if (!reading || fresh.length === 0) return;
     const others = reading.windows.filter(

@@ -16,7 +16,8 @@ export async function runEffort(
   ctx: ExtensionContext,
 ): Promise<void> {
   const offered: Effort[] = ctx.model ? getSupportedThinkingLevels(ctx.model) : ["off"];
-  const [word, current] = [args.toLowerCase(), pi.getThinkingLevel()];
+  const word = args.toLowerCase();
+  const current = pi.getThinkingLevel();
   let level: Effort | undefined = current;
   if (word === "cycle") {
     const usable = offered.filter((known) => favourites.includes(known));

@@ -83,7 +83,8 @@ function mark(component: Component, position: string, theme: Theme): () => void 
   component.render = (width) => {
     const from = render.call(component, width);
     if (drawn?.from === from) return drawn.lines;
-    const [bar, chip] = [theme.fg("accent", "▌"), theme.inverse(theme.fg("accent", position))];
+    const bar = theme.fg("accent", "▌");
+    const chip = theme.inverse(theme.fg("accent", position));
     const lines = from.map((line) => compositeTuiLine(line, bar, 0, 1, width));
     // An entry starts with a blank row, so the chip hides nothing.
     lines[0] = compositeTuiLine(lines[0] ?? "", chip, Math.max(0, width - position.length - 1), position.length, width);

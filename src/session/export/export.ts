@@ -26,7 +26,8 @@ export async function exportBranch(
   const header = { ...sessionManager.getHeader(), parentSession: undefined };
   const entries = [header, ...branch.map((entry, at) => ({ ...entry, parentId: branch[at - 1]?.id ?? null }))];
 
-  let [title, note] = [typedTitle, ""];
+  let title = typedTitle;
+  let note = "";
   try {
     title ||= (await askForTitle(pi, ctx, signal)).title;
   } catch (error) {

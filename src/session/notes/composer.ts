@@ -72,7 +72,8 @@ export class Composer implements Component {
 
   #startAnother(): void {
     if (this.#failure) return;
-    [this.#note, this.#savedText] = [undefined, ""];
+    this.#note = undefined;
+    this.#savedText = "";
     this.#editor.setText("");
     this.#host.tui.requestRender();
   }

@@ -13,7 +13,7 @@ import { checkpointsIn, firstCheckpointFrom, type PlacedCheckpoint } from "./che
 import { applyFiles, type FilePlan, planFiles } from "./files.ts";
 import type { Recorder } from "./recorder.ts";
 
-type Scope = "both" | "files" | "conversation";
+type RewindTarget = "both" | "files" | "conversation";
 
 interface Destination {
   title: string;
@@ -24,7 +24,7 @@ interface Destination {
   typed?: string;
 }
 
-const LABELS: Record<Scope, string> = {
+const LABELS: Record<RewindTarget, string> = {
   both: "Files and conversation",
   files: "Files only",
   conversation: "Conversation only",
@@ -42,7 +42,7 @@ export async function runRewindCommand(recorder: Recorder, args: string, ctx: Ex
   const back = words.find((word) => /^\d/.test(word));
   const destination = words.includes("undo") ? lastRewind(ctx) : await earlierPrompt(back, ctx);
   if (!destination) return;
-  const scope = words.find((word): word is Scope => word in LABELS);
+  const scope = words.find((word): word is RewindTarget => word in LABELS);
   const outcome = await rewind(recorder, destination, { scope, isConfirmed: words.includes("--yes") }, ctx);
   const { entryId, typed } = destination;
   if (outcome?.movesConversation && entryId) {
@@ -81,7 +81,7 @@ export async function offerFiles(recorder: Recorder, event: SessionTreeEvent, ct
 async function rewind(
   recorder: Recorder,
   { title, entryId, checkpoint }: Destination,
-  { scope, isConfirmed }: { scope?: Scope; isConfirmed: boolean },
+  { scope, isConfirmed }: { scope?: RewindTarget; isConfirmed: boolean },
   ctx: ExtensionContext,
 ): Promise<{ report: string; movesConversation: boolean } | undefined> {
   let preview = scope === "conversation" ? "" : `${UNCHANGED}.`;
@@ -94,7 +94,7 @@ async function rewind(
   }
   if (plan?.changes.length) preview = plan.preview;
   else plan = undefined;
-  const possible: Scope[] = !entryId ? ["files"] : plan ? ["both", "files", "conversation"] : ["conversation"];
+  const possible: RewindTarget[] = !entryId ? ["files"] : plan ? ["both", "files", "conversation"] : ["conversation"];
   const scopes = possible.filter(
     (one) => (plan || one !== "files") && (!scope || one === scope || (scope === "both" && one === possible[0])),
   );
@@ -112,7 +112,7 @@ async function rewind(
   return { report: "", movesConversation };
 }
 
-function choicesFor(scopes: Scope[], plan: FilePlan | undefined): Choice[] {
+function choicesFor(scopes: RewindTarget[], plan: FilePlan | undefined): Choice[] {
   return scopes.flatMap((scope) => {
     if (scope === "conversation" || !plan?.yours.size) return [{ id: scope, label: LABELS[scope] }];
     return [
@@ -127,11 +127,11 @@ async function ask(
   title: string,
   body: string,
   choices: Choice[],
-): Promise<{ scope: Scope; keepYours: boolean } | undefined> {
+): Promise<{ scope: RewindTarget; keepYours: boolean } | undefined> {
   const answer = await kit.approvals.ask({ asker: "Rewind", title, body, bodyKind: "diff", choices });
   if (answer.status !== "answered" || answer.choice === "no") return undefined;
   const [scope, keep] = answer.choice.split(" ");
-  return { scope: scope as Scope, keepYours: keep !== undefined };
+  return { scope: scope as RewindTarget, keepYours: keep !== undefined };
 }
 
 function lastRewind({ sessionManager }: ExtensionContext): Destination {

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { withFileLock } from "../../kit/files.ts";
 import { readSnapshot } from "./snapshot.ts";
-import type { Store } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const MAX_SNAPSHOTS = 2000;
@@ -11,7 +11,7 @@ const MAX_SNAPSHOTS = 2000;
 const ageOf = (path: string): number => Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 
 /** At most once a day, drops this store's old snapshots, and the stores of folders that are no longer worked in. */
-export async function prune(store: Store, keepDays: number): Promise<void> {
+export async function prune(store: SnapshotStore, keepDays: number): Promise<void> {
   if (ageOf(store.path("pruned")) < DAY_MS) return;
   await store.exclusively(async () => {
     writeFileSync(store.path("pruned"), "");

@@ -6,7 +6,7 @@ import { errorMessage } from "../../kit/text.ts";
 import { CHECKPOINT_ENTRY, type Checkpoint } from "./checkpoints.ts";
 import { prune } from "./prune.ts";
 import { type Limits, takeSnapshot } from "./snapshot.ts";
-import { Store } from "./store.ts";
+import { SnapshotStore } from "./store.ts";
 
 export interface RewindSettings extends Limits {
   keepDays: number;
@@ -22,7 +22,7 @@ export class Recorder {
   /** Set while /rewind moves the conversation, so that nobody is asked about the files again. */
   isRewinding = false;
   readonly #pi: ExtensionAPI;
-  #store: Store | undefined;
+  #store: SnapshotStore | undefined;
   #failure: { reason: string; at: number } | undefined;
 
   constructor(pi: ExtensionAPI, kit: Kit, settings: RewindSettings) {
@@ -31,8 +31,8 @@ export class Recorder {
     this.settings = settings;
   }
 
-  async store(): Promise<Store> {
-    this.#store ??= await Store.open(this.kit.settings.cwd, statePath("snapshots"));
+  async store(): Promise<SnapshotStore> {
+    this.#store ??= await SnapshotStore.open(this.kit.settings.cwd, statePath("snapshots"));
     return this.#store;
   }
 

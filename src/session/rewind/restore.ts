@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync, 
 import { basename, dirname, join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { blockingAncestor, readSnapshot, type Snapshot } from "./snapshot.ts";
-import type { Store } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 export interface FileChange {
   path: string;
@@ -14,10 +14,12 @@ export interface FileChange {
 }
 
 /** What turns the files of one snapshot into those of another. */
-export async function changesBetween(store: Store, fromId: string, toId: string): Promise<FileChange[]> {
+export async function changesBetween(store: SnapshotStore, fromId: string, toId: string): Promise<FileChange[]> {
   if (fromId === toId) return [];
-  const [from, to] = [readSnapshot(store, fromId), readSnapshot(store, toId)];
-  const [oldModes, newModes] = [new Map(from.modes), new Map(to.modes)];
+  const from = readSnapshot(store, fromId);
+  const to = readSnapshot(store, toId);
+  const oldModes = new Map(from.modes);
+  const newModes = new Map(to.modes);
   const changes = new Map<string, FileChange>();
   const fields = await store.paths(["diff-tree", "-r", "-z", from.tree, to.tree]);
   for (let at = 0; at < fields.length; at += 2) {
@@ -35,8 +37,9 @@ export async function changesBetween(store: Store, fromId: string, toId: string)
 }
 
 /** The changes to make, without those to files that either snapshot did not cover. */
-export async function planRestore(store: Store, nowId: string, toId: string): Promise<FileChange[]> {
-  const [now, to] = [readSnapshot(store, nowId), readSnapshot(store, toId)];
+export async function planRestore(store: SnapshotStore, nowId: string, toId: string): Promise<FileChange[]> {
+  const now = readSnapshot(store, nowId);
+  const to = readSnapshot(store, toId);
   const changes = await changesBetween(store, nowId, toId);
   const deletions = changes.filter(({ action }) => action === "delete").map(({ path }) => path);
   const rulesDiffer = changes.some(({ path }) => basename(path) === ".gitignore");
@@ -50,7 +53,7 @@ export async function planRestore(store: Store, nowId: string, toId: string): Pr
  * A folder that it empties goes too, unless it is `cwd`, where Pi and the user's shell stand.
  */
 export async function restore(
-  store: Store,
+  store: SnapshotStore,
   toId: string,
   changes: readonly FileChange[],
   cwd = store.root,
@@ -86,14 +89,14 @@ export async function restore(
   return blocked.map(({ path }) => path);
 }
 
-async function checkOut(store: Store, { tree }: Snapshot, paths: string[], cwd: string): Promise<void> {
+async function checkOut(store: SnapshotStore, { tree }: Snapshot, paths: string[], cwd: string): Promise<void> {
   await store.git(["read-tree", tree], store.scratch());
   await store.paths(["checkout-index", "-z", "--force", "--stdin"], { ...store.scratch(), cwd, paths });
   rmSync(store.path("scratch-index"));
 }
 
 /** A file that was ignored then may well have existed, so its absence from the snapshot says nothing. */
-async function ignoredIn(store: Store, snapshot: Snapshot, paths: string[]): Promise<string[]> {
+async function ignoredIn(store: SnapshotStore, snapshot: Snapshot, paths: string[]): Promise<string[]> {
   const cwd = store.path("scratch-rules");
   const listed = await store.paths(["ls-tree", "-r", "-z", "--name-only", snapshot.tree]);
   mkdirSync(cwd, { recursive: true });

@@ -12,7 +12,7 @@ import {
 import { join } from "node:path";
 import { setImmediate as nextTick } from "node:timers/promises";
 import { errorCode } from "../../kit/text.ts";
-import type { Store } from "./store.ts";
+import type { SnapshotStore } from "./store.ts";
 
 export interface Limits {
   maxFiles: number;
@@ -43,7 +43,7 @@ const RECORD = ["alias.rig-record=!git update-index -z --add --remove --replace 
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"];
 
 /** Records the files as they are now, and returns the snapshot's id. Call it within `store.exclusively`. */
-export async function takeSnapshot(store: Store, limits: Limits): Promise<string> {
+export async function takeSnapshot(store: SnapshotStore, limits: Limits): Promise<string> {
   const latest = readLatest(store);
   const [touched, added] = await Promise.all([
     latest ? store.paths(["diff-files", "-z", "--name-only"]) : store.paths(["ls-files", "-z"]),
@@ -53,8 +53,12 @@ export async function takeSnapshot(store: Store, limits: Limits): Promise<string
     throw new Error(`${store.root} has over ${limits.maxFiles} files. Ignore some, or raise rewind.maxFiles`);
 
   const modes = new Map(latest?.modes);
-  const [kept, gone, skipped, recent]: [string[], string[], string[], string[]] = [[], [], [], []];
-  let [bytes, count] = [0, 0];
+  const kept: string[] = [];
+  const gone: string[] = [];
+  const skipped: string[] = [];
+  const recent: string[] = [];
+  let bytes = 0;
+  let count = 0;
   for (const path of new Set([...touched, ...added, ...(latest?.recent ?? [])])) {
     if (++count % 1000 === 0) await nextTick();
     const stats = statsOf(store.root, path);
@@ -87,7 +91,7 @@ export async function takeSnapshot(store: Store, limits: Limits): Promise<string
   return id;
 }
 
-export function readSnapshot(store: Store, id: string): Snapshot {
+export function readSnapshot(store: SnapshotStore, id: string): Snapshot {
   const path = store.path("records", `${id.replace(/\W/g, "")}.json`);
   if (!existsSync(path)) throw new Error("Its snapshot is gone: it was pruned, or was taken in another folder.");
   const snapshot: Snapshot = JSON.parse(readFileSync(path, "utf8"));
@@ -96,7 +100,7 @@ export function readSnapshot(store: Store, id: string): Snapshot {
 }
 
 /** Git lists a nested repository as a folder, until the index holds a file of it. */
-async function listUntracked(store: Store, folder: string): Promise<string[]> {
+async function listUntracked(store: SnapshotStore, folder: string): Promise<string[]> {
   const options = folder ? { ...store.scratch(), cwd: join(store.root, folder) } : {};
   const listed = await store.paths(UNTRACKED, { ...options, timeoutMs: LISTING_MS });
   const files = listed.filter((path) => !path.endsWith("/")).map((path) => folder + path);
@@ -136,7 +140,7 @@ function isReadable(path: string, stats: Stats): boolean {
 }
 
 /** It can be rebuilt from the files, so a damaged one only costs time. */
-function readLatest(store: Store): Latest | undefined {
+function readLatest(store: SnapshotStore): Latest | undefined {
   try {
     const latest: Latest = JSON.parse(readFileSync(store.path("latest.json"), "utf8"));
     return latest.version === 1 ? latest : undefined;

@@ -7,7 +7,7 @@ import { run } from "../../kit/processes.ts";
 import { prune } from "./prune.ts";
 import { planRestore, restore } from "./restore.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { Store } from "./store.ts";
+import { SnapshotStore } from "./store.ts";
 
 const LIMITS = { maxFiles: 100, maxFileMegabytes: 0.01, maxTotalMegabytes: 1 };
 
@@ -23,7 +23,7 @@ async function project(files = {}, script = "") {
   fs.mkdirSync(root);
   for (const [path, text] of Object.entries(files)) write(path, text);
   await sh(script);
-  const store = await Store.open(root, join(base, "agent", "rig", "snapshots"));
+  const store = await SnapshotStore.open(root, join(base, "agent", "rig", "snapshots"));
   const snapshot = () => store.exclusively(() => takeSnapshot(store, LIMITS));
   const goTo = async (id) => {
     const now = await snapshot();
@@ -153,9 +153,9 @@ test("pruning drops old snapshots with their content, and keeps the rest", async
 
 test("a working folder that its repository ignores is covered on its own", async () => {
   const { root, store } = await project({ ".gitignore": "scratch/\n", "scratch/a": "a" }, "git init -q");
-  const inner = await Store.open(join(root, "scratch"), dirname(store.folder));
+  const inner = await SnapshotStore.open(join(root, "scratch"), dirname(store.folder));
   expect(inner.root).toBe(join(root, "scratch"));
-  expect((await Store.open(root, dirname(store.folder))).root).toBe(root);
+  expect((await SnapshotStore.open(root, dirname(store.folder))).root).toBe(root);
 });
 
 test("a repository that ignores all but some files is still the root", async () => {

@@ -29,14 +29,14 @@ const CONFIG = [
   "core.quotePath=false",
 ];
 
-export class Store {
+export class SnapshotStore {
   readonly root: string;
   readonly folder: string;
   readonly #config: string[];
   readonly #excludes: () => string;
 
   /** The store for the repository that covers `cwd`, or else for `cwd` itself. `stores` holds one for each. */
-  static async open(cwd: string, stores: string): Promise<Store> {
+  static async open(cwd: string, stores: string): Promise<SnapshotStore> {
     const project = new Git({ cwd, timeoutMs: 10_000 });
     const ask = async (...args: string[]): Promise<string[]> =>
       (await project.attempt(args)).stdout.split("\n").filter(Boolean);
@@ -53,7 +53,7 @@ export class Store {
     const ownExcludes = resolve(cwd, excludePath);
     const excludes = (): string =>
       !inRepository ? INSTALLED : existsSync(ownExcludes) ? readFileSync(ownExcludes, "utf8") : "";
-    return new Store(root, realpathSync(stores), excludes, globalExcludes);
+    return new SnapshotStore(root, realpathSync(stores), excludes, globalExcludes);
   }
 
   private constructor(root: string, stores: string, excludes: () => string, globalExcludes: string | undefined) {

@@ -7,7 +7,7 @@ import { packagePath } from "../../kit/paths.ts";
 import type { MadeSkill } from "../../kit/ports/skills.ts";
 import { errorMessage, isRecord } from "../../kit/text.ts";
 
-export interface Host {
+export interface SkillsSession {
   pi: ExtensionAPI;
   kit: Kit;
   settings: { library: boolean; trustedFolders: string[] };
@@ -27,10 +27,10 @@ export interface Skill extends Listing {
 }
 
 export class Catalogue {
-  readonly #host: Host;
+  readonly #host: SkillsSession;
   #library: Listing[] | undefined;
 
-  constructor(host: Host) {
+  constructor(host: SkillsSession) {
     this.#host = host;
   }
 

@@ -13,7 +13,8 @@ const ACTIVE_SHARE = 0.25;
 const TOTAL_SHARE = 0.05;
 
 export async function restoreSkills(loader: Loader, ctx: ExtensionContext): Promise<void> {
-  const [present, earlier] = [inContext(ctx), onBranch(ctx).reverse()];
+  const present = inContext(ctx);
+  const earlier = onBranch(ctx).reverse();
   const windowChars = (ctx.model?.contextWindow ?? 0) * CHARS_PER_TOKEN;
   const blocks: string[] = [];
   const leftOut: string[] = [];

@@ -4,7 +4,7 @@ import { callerOf } from "../../kit/caller.ts";
 import type { Call } from "../../kit/owners/calls.ts";
 import { readPrompt } from "../../kit/paths.ts";
 import { findWhole, inContext, markersIn, onBranch, type Via, withPlaces, wrap } from "./blocks.ts";
-import { Catalogue, type Host, openReadable, type Skill } from "./catalogue.ts";
+import { Catalogue, openReadable, type Skill, type SkillsSession } from "./catalogue.ts";
 import { GlobIndex } from "./globs.ts";
 import { Overrides } from "./overrides.ts";
 import { fillPlaceholders } from "./placeholders.ts";
@@ -19,7 +19,7 @@ export interface Delivery {
 }
 
 export class Loader {
-  readonly host: Host;
+  readonly host: SkillsSession;
   readonly catalogue: Catalogue;
   readonly globs: GlobIndex;
   /** What to tell the model in a call's result. */
@@ -30,7 +30,7 @@ export class Loader {
   /** By reply, the skills that its calls' results carry. */
   readonly #underway = new WeakMap<object, Set<string>>();
 
-  constructor(host: Host) {
+  constructor(host: SkillsSession) {
     this.host = host;
     this.catalogue = new Catalogue(host);
     this.globs = new GlobIndex(this.catalogue);

@@ -7,7 +7,7 @@ import { isWithin } from "../../kit/paths.ts";
 import { resolvePath } from "../../kit/resolve-path.ts";
 import { runGuarded } from "../../kit/run-guarded.ts";
 import { clip, errorMessage, oneLine, plainText } from "../../kit/text.ts";
-import type { Host, Skill } from "./catalogue.ts";
+import type { Skill, SkillsSession } from "./catalogue.ts";
 
 const MAX_COMMANDS = 20;
 const MAX_OUTPUT_CHARS = 50_000;
@@ -30,7 +30,7 @@ export function splitAtPlaceholders(body: string): { literals: string[]; command
   return parts;
 }
 
-function isTrusted({ settings }: Host, { path }: Skill, cwd: string): boolean {
+function isTrusted({ settings }: SkillsSession, { path }: Skill, cwd: string): boolean {
   if (/^(1|true|yes)$/i.test(process.env.PI_TRUST_PROJECT_SKILL_SHELL?.trim() ?? "")) return true;
   const folders = [join(getAgentDir(), "skills"), join(homedir(), ".agents", "skills"), ...settings.trustedFolders];
   return folders.some((folder) => isWithin(resolvePath(folder, cwd), path));
@@ -38,7 +38,7 @@ function isTrusted({ settings }: Host, { path }: Skill, cwd: string): boolean {
 
 /** The body, with each command's output or the reason why there is none. */
 export async function fillPlaceholders(
-  host: Host,
+  host: SkillsSession,
   skill: Skill,
   wasNamed: boolean,
   ctx: ExtensionContext,

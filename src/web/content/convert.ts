@@ -1,5 +1,5 @@
 import { runIsolated } from "../../kit/isolate.ts";
-import type { Parked } from "../../kit/large-output.ts";
+import type { HandedText } from "../../kit/large-output.ts";
 import { errorMessage } from "../../kit/text.ts";
 import type { Content } from "./kind.ts";
 
@@ -16,7 +16,7 @@ export interface TextJob {
   full?: boolean;
 }
 
-export interface ConvertedText<Body = Parked> {
+export interface ConvertedText<Body = HandedText> {
   body: Body;
   extension: string;
   /** What the reader should know was left out. */

@@ -1,4 +1,4 @@
-import { type LargeOutput, unpark } from "../../kit/large-output.ts";
+import { type LargeOutput, takeFromWorker } from "../../kit/large-output.ts";
 import { present } from "../../kit/output.ts";
 import { clip, errorMessage, textOf } from "../../kit/text.ts";
 import type { Services } from "../services.ts";
@@ -67,7 +67,7 @@ export async function describeReply(reply: Received, conversion: Conversion, ser
 /** A described reply as an error, with the start of its body. */
 export async function statusError(status: number, output: LargeOutput): Promise<HttpStatusError> {
   const { Status, ...rest } = output.headers;
-  const body = clip(await unpark(output.body), ERROR_BODY_CHARS);
+  const body = clip(await takeFromWorker(output.body), ERROR_BODY_CHARS);
   const shown = await present({ ...output, headers: { Error: `HTTP ${Status}`, ...rest }, body });
   return new HttpStatusError(status, textOf(shown.content));
 }

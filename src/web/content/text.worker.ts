@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import { park } from "../../kit/large-output.ts";
+import { handToParent } from "../../kit/large-output.ts";
 import { serveJobs } from "../../kit/serve-jobs.ts";
 import { errorMessage } from "../../kit/text.ts";
 import type { ConvertedText, TextJob } from "./convert.ts";
@@ -13,7 +13,7 @@ serveJobs(async (job: TextJob): Promise<ConvertedText> => {
       "Some bytes are not valid in the declared charset, or in UTF-8 if none is. They show as \ufffd.",
     );
   }
-  return { ...converted, body: await park(converted.body) };
+  return { ...converted, body: await handToParent(converted.body) };
 });
 
 async function convert({ bytes, content, url, raw, full }: TextJob): Promise<ConvertedText<string>> {

@@ -1,4 +1,4 @@
-import { unpark } from "../../kit/large-output.ts";
+import { takeFromWorker } from "../../kit/large-output.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { fetchUrl } from "../fetch/fetch.ts";
@@ -57,6 +57,6 @@ async function readLocally(url: URL, services: Services): Promise<Page> {
     notes: [headers.Truncated ?? [], headers.Note ?? []]
       .flat()
       .map((note) => String(note).replace("Use full", "Use fetch with full")),
-    content: await unpark(body),
+    content: await takeFromWorker(body),
   };
 }

@@ -39,7 +39,9 @@ export async function readWithJina({ url, baseUrl, refresh }: JinaRequest, servi
   const data = jsonObject(reply.text)?.data;
   if (!isRecord(data))
     throw new HttpStatusError(502, "Jina Reader sent something other than a page. Check readUrl.jinaUrl.");
-  const [title, content, warning] = [stringIn(data.title), stringIn(data.content), stringIn(data.warning)];
+  const title = stringIn(data.title);
+  const content = stringIn(data.content);
+  const warning = stringIn(data.warning);
   // Jina answers 200 whatever the site did.
   const status = /Target URL returned error (\d{3})/.exec(warning)?.[1];
   if (status) throw new HttpStatusError(Number(status), `${url.href} answered Jina Reader with HTTP ${status}.`);

@@ -75,7 +75,8 @@ async function gather(found: Map<string, Hit>, query: Query, account: Account, s
     for (const hit of hits) {
       const url = URL.parse(hit.url);
       if (!url || !isWanted(url, query) || found.has(identityOf(url)) || found.size >= query.count) continue;
-      const [title, snippet] = [clip(oneLine(hit.title), 200), clip(oneLine(hit.snippet), 400)];
+      const title = clip(oneLine(hit.title), 200);
+      const snippet = clip(oneLine(hit.snippet), 400);
       found.set(identityOf(url), { ...hit, url: url.href, title: title || url.hostname, snippet });
     }
     if (found.size >= query.count || ++pages === MAX_PAGES) return;

@@ -45,7 +45,8 @@ export interface Account {
 /** The providers that can be asked, in order. */
 export function accountsOf(settings: SearchSettings, env: NodeJS.ProcessEnv = process.env): Account[] {
   return [...new Set(settings.providers)].flatMap((id) => {
-    const [url, variable] = [settings[`${id}Url`], KEY_VARIABLES[id]];
+    const url = settings[`${id}Url`];
+    const variable = KEY_VARIABLES[id];
     const key = (variable && env[variable]?.trim()) ?? "";
     return url && (key || !variable) ? [{ id, url, key }] : [];
   });

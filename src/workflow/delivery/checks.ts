@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
 import { runGuarded } from "../../kit/run-guarded.ts";
 import { errorMessage, plainText } from "../../kit/text.ts";
-import type { Scope } from "./flow.ts";
+import type { StageWork } from "./flow.ts";
 import { treeDigest } from "./git.ts";
 import { checksIn, readPlan } from "./plan.ts";
 import { type Change, readProject, updateProject } from "./project.ts";
@@ -32,13 +32,13 @@ function usualChecks(cwd: string): string[] {
   return [firstOf(USUAL_CHECKS) ?? []].flat();
 }
 
-export function checksOf({ flow, ctx }: Scope, change: Change | undefined): string[] {
+export function checksOf({ flow, ctx }: StageWork, change: Change | undefined): string[] {
   const planned = change ? checksIn(readPlan(ctx.cwd, change)) : [];
   const { checks } = flow.host.settings;
   return [planned, checks].find((list) => list.length > 0) ?? usualChecks(ctx.cwd);
 }
 
-export async function isChecked(scope: Scope, change: Change | undefined): Promise<boolean> {
+export async function isChecked(scope: StageWork, change: Change | undefined): Promise<boolean> {
   const { checked } = readProject(scope.ctx.cwd);
   return isDeepStrictEqual(checked?.commands, checksOf(scope, change)) && checked?.tree === (await treeDigest(scope));
 }
@@ -47,12 +47,12 @@ function passed(commands: readonly string[]): string {
   return `These checks passed on the current tree: ${commands.join("; ")}`;
 }
 
-export async function requireChecked(scope: Scope, change: Change | undefined): Promise<string> {
+export async function requireChecked(scope: StageWork, change: Change | undefined): Promise<string> {
   return (await isChecked(scope, change)) ? passed(checksOf(scope, change)) : runChecks(scope, change);
 }
 
 /** Throws unless all pass. */
-export async function runChecks(scope: Scope, change: Change | undefined): Promise<string> {
+export async function runChecks(scope: StageWork, change: Change | undefined): Promise<string> {
   const { cwd } = scope.ctx;
   const commands = checksOf(scope, change);
   if (commands.length === 0) {
@@ -76,7 +76,7 @@ export async function runChecks(scope: Scope, change: Change | undefined): Promi
   );
 }
 
-async function runCheck({ flow, ctx, signal }: Scope, command: string): Promise<void> {
+async function runCheck({ flow, ctx, signal }: StageWork, command: string): Promise<void> {
   const { kit, settings } = flow.host;
   const request = { tool: "workflow", caller: { cwd: ctx.cwd }, signal };
   const bounds = { timeoutMs: settings.checkTimeoutSeconds * 1000, maxBytes: MAX_OUTPUT_BYTES };

@@ -4,7 +4,7 @@ import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { outlastRun, requireReady } from "../briefing.ts";
 import { checksOf, isChecked, runChecks } from "./checks.ts";
-import type { Flow, Scope } from "./flow.ts";
+import type { Flow, StageWork } from "./flow.ts";
 import type { StageCommand, ToolArgs } from "./index.ts";
 import { type Options, parseOptions } from "./options.ts";
 import { accept, readPlan, whyNotAccepted, whyNotReady } from "./plan.ts";
@@ -13,7 +13,7 @@ import { review } from "./review/review.ts";
 import { build, define, ideate, type Prepared, ship } from "./stages.ts";
 
 interface Handler {
-  prepare(scope: Scope, options: Options): Promise<Prepared>;
+  prepare(scope: StageWork, options: Options): Promise<Prepared>;
   /** For the status line. */
   activity: string;
   flags: string[];
@@ -74,7 +74,7 @@ export async function runWorkflow(flow: Flow, args: string, ctx: ExtensionComman
   say(ctx, await flow.prepare(activity, ctx, (scope) => runSubcommand(scope, word, rest)));
 }
 
-async function runSubcommand(scope: Scope, word: string, rest: string): Promise<string> {
+async function runSubcommand(scope: StageWork, word: string, rest: string): Promise<string> {
   const { flow, ctx } = scope;
   const { cwd } = ctx;
   if (word === "" || word === "status") return status(scope);
@@ -103,7 +103,7 @@ async function runSubcommand(scope: Scope, word: string, rest: string): Promise<
   throw new Error("Use /workflow, or /workflow accept [change] | check | use <change> | done | routing on|off.");
 }
 
-async function status(scope: Scope): Promise<string> {
+async function status(scope: StageWork): Promise<string> {
   const { cwd } = scope.ctx;
   const change = currentChange(cwd);
   const plan = change && readPlan(cwd, change);

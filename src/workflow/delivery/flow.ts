@@ -9,14 +9,14 @@ import { type SavedStage, STAGE_ENTRY } from "./names.ts";
 import { currentChange, type Stage } from "./project.ts";
 import { guardRelease } from "./release.ts";
 
-export interface Host {
+export interface WorkflowSession {
   pi: ExtensionAPI;
   kit: Kit;
   settings: { routing: boolean; checks: string[]; checkTimeoutSeconds: number };
 }
 
 /** What preparing a stage works with. */
-export interface Scope {
+export interface StageWork {
   flow: Flow;
   ctx: ExtensionContext;
   signal: AbortSignal | undefined;
@@ -32,17 +32,17 @@ export interface Step {
   isApproved?: boolean;
   isForced?: boolean;
   /** Runs when the model has finished, with the mode restored. */
-  finish?(reply: string, scope: Scope): Promise<Step | undefined> | undefined;
+  finish?(reply: string, scope: StageWork): Promise<Step | undefined> | undefined;
 }
 
 export class Flow {
-  readonly host: Host;
+  readonly host: WorkflowSession;
   saved: SavedStage = {};
   running: Step | undefined;
   #activity: string | undefined;
   #previous: Step | undefined;
 
-  constructor(host: Host) {
+  constructor(host: WorkflowSession) {
     this.host = host;
     const { pi, kit } = host;
     // Not before_agent_start, where the guard has already told the model its mode.
@@ -74,7 +74,7 @@ export class Flow {
   async prepare<Result>(
     activity: string,
     ctx: ExtensionContext,
-    work: (scope: Scope) => Promise<Result>,
+    work: (scope: StageWork) => Promise<Result>,
   ): Promise<Result> {
     if (this.#activity) throw new Error("Another workflow command is still at work. Wait for it, or press Escape.");
     const cancel = new AbortController();

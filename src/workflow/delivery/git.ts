@@ -3,15 +3,15 @@ import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Git } from "../../kit/process/git.ts";
-import type { Scope } from "./flow.ts";
+import type { StageWork } from "./flow.ts";
 import { changesFolder } from "./project.ts";
 
-export function git({ ctx, signal }: Scope, ...args: string[]): Promise<string> {
+export function git({ ctx, signal }: StageWork, ...args: string[]): Promise<string> {
   return new Git({ cwd: ctx.cwd, signal }).output(args);
 }
 
 /** Files of the whole repository, relative to the project. */
-export async function listFiles(scope: Scope, ...selectors: string[]): Promise<string[]> {
+export async function listFiles(scope: StageWork, ...selectors: string[]): Promise<string[]> {
   return (await git(scope, "ls-files", "-z", ...selectors, "--exclude-standard", ":/")).split("\0").filter(Boolean);
 }
 
@@ -19,7 +19,7 @@ export async function listFiles(scope: Scope, ...selectors: string[]): Promise<s
  * A digest of the content of every file that git does not ignore. Staging and committing leave it as
  * it is, and so do the changes' own Markdown and progress notes.
  */
-export async function treeDigest(scope: Scope): Promise<string> {
+export async function treeDigest(scope: StageWork): Promise<string> {
   const { cwd } = scope.ctx;
   const blobs = new Map<string, string | undefined>();
   for (const row of await listFiles(scope, "--stage")) blobs.set(row.slice(row.indexOf("\t") + 1), row.split(" ")[1]);

@@ -1,10 +1,10 @@
 import { readPrompt } from "../../kit/paths.ts";
 import { skillsNamedIn } from "../briefing.ts";
-import type { Scope } from "./flow.ts";
+import type { StageWork } from "./flow.ts";
 
 /** A stage's prompt, after the skills that it follows and those that the user's request names. */
 export async function instructions(
-  { flow, ctx }: Scope,
+  { flow, ctx }: StageWork,
   prompt: string,
   skills: string[],
   values: Record<string, string>,
@@ -15,7 +15,7 @@ export async function instructions(
     .join("\n\n");
 }
 
-export function requireGuard({ flow }: Scope, command: string, isForced: boolean): void {
+export function requireGuard({ flow }: StageWork, command: string, isForced: boolean): void {
   if (flow.host.kit.ports.guard || isForced) return;
   throw new Error(
     `/${command} relies on the guard's plan mode, and the guard is off. Switch it on in /rig, or use /${command} --force.`,

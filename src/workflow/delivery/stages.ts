@@ -2,7 +2,7 @@
 import { say } from "../../kit/say.ts";
 import { errorMessage } from "../../kit/text.ts";
 import { requireChecked } from "./checks.ts";
-import type { Scope, Step } from "./flow.ts";
+import type { StageWork, Step } from "./flow.ts";
 import { git } from "./git.ts";
 import { instructions, refuser, requireGuard } from "./instructions.ts";
 import type { Options } from "./options.ts";
@@ -36,11 +36,11 @@ function changeInHand(cwd: string, options: Options): Change | undefined {
   return named ? existingChange(cwd, named.id) : currentChange(cwd);
 }
 
-function acceptedPlan({ flow, ctx, signal }: Scope, change: Change, command: string): Promise<Change> {
+function acceptedPlan({ flow, ctx, signal }: StageWork, change: Change, command: string): Promise<Change> {
   return requireAccepted({ cwd: ctx.cwd, approvals: flow.host.kit.approvals, signal }, change, refuser(command));
 }
 
-export async function ideate(scope: Scope, options: Options): Promise<Prepared> {
+export async function ideate(scope: StageWork, options: Options): Promise<Prepared> {
   const { cwd } = scope.ctx;
   if (!options.text) throw new Error("Say what to explore: /ideate <goal and constraints>.");
   requireGuard(scope, "ideate", options.flags.has("force"));
@@ -49,7 +49,7 @@ export async function ideate(scope: Scope, options: Options): Promise<Prepared> 
   return { stage: "ideate", isPlanning: true, text };
 }
 
-export async function define(scope: Scope, options: Options): Promise<Prepared> {
+export async function define(scope: StageWork, options: Options): Promise<Prepared> {
   const { cwd } = scope.ctx;
   requireGuard(scope, "define", options.flags.has("force"));
   const current = currentChange(cwd);
@@ -71,7 +71,7 @@ export async function define(scope: Scope, options: Options): Promise<Prepared> 
   };
 }
 
-export async function build(scope: Scope, options: Options): Promise<Prepared> {
+export async function build(scope: StageWork, options: Options): Promise<Prepared> {
   const { cwd } = scope.ctx;
   const isForced = options.flags.has("force");
   if (/^plan\+?$/.test(scope.flow.host.kit.ports.guard?.mode() ?? "")) {
@@ -98,7 +98,7 @@ export async function build(scope: Scope, options: Options): Promise<Prepared> {
   };
 }
 
-export async function ship(scope: Scope, options: Options): Promise<Prepared> {
+export async function ship(scope: StageWork, options: Options): Promise<Prepared> {
   const { cwd } = scope.ctx;
   const refuse: ReturnType<typeof refuser> = refuser("ship");
   let change = changeInHand(cwd, options);

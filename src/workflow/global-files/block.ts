@@ -5,7 +5,8 @@ const END = "<!-- pi-rig:rules:end -->";
 function locate(text: string): [from: number, to: number] | undefined {
   const count = text.match(/pi-rig:rules/gi)?.length ?? 0;
   if (count === 0) return undefined;
-  const [from, end] = [text.indexOf(START), text.indexOf(END)];
+  const from = text.indexOf(START);
+  const end = text.indexOf(END);
   if (count === 2 && from >= 0 && end > from) return [from, end + END.length];
   throw new Error(`its markers are malformed. It needs one ${START} and then one ${END}, or neither`);
 }
@@ -21,6 +22,7 @@ export function withBlock(text: string, rules: string): string {
 export function withoutBlock(text: string): string {
   const span = locate(text);
   if (!span) return text;
-  const [before, after] = [text.slice(0, span[0]), text.slice(span[1]).replace(/^\r?\n/, "")];
+  const before = text.slice(0, span[0]);
+  const after = text.slice(span[1]).replace(/^\r?\n/, "");
   return after ? before + after : before.replace(/\r?\n$/, "");
 }

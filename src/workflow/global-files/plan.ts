@@ -72,7 +72,8 @@ export function planInstall(known: Manifest, refreshesSkills: boolean): Plan {
   const shipped = new Set<string>();
   for (const name of readdirSync(packagePath("roles"))) {
     const path = join(getAgentDir(), "agents", name);
-    const [before, after] = [readExactly(path), readFileSync(packagePath("roles", name), "utf8")];
+    const before = readExactly(path);
+    const after = readFileSync(packagePath("roles", name), "utf8");
     if (before !== undefined && before !== after && digest(before) !== known[path]?.digest) {
       throw new Error(`${path} is not the rig's, or you have edited it. Move it away, then try again.`);
     }
@@ -104,7 +105,8 @@ function outdatedSkills(): { name: string; path: string; before: string; after: 
   return readdirSync(packagePath("skills")).flatMap((name) =>
     folders.flatMap((folder) => {
       const path = join(folder, name, "SKILL.md");
-      const [before, after] = [readExactly(path), readExactly(packagePath("skills", name, "SKILL.md"))];
+      const before = readExactly(path);
+      const after = readExactly(packagePath("skills", name, "SKILL.md"));
       return before !== undefined && after !== undefined && before !== after ? [{ name, path, before, after }] : [];
     }),
   );
@@ -113,7 +115,8 @@ function outdatedSkills(): { name: string; path: string; before: string; after: 
 export function planUninstall(known: Manifest): Plan {
   const plan: Plan = { changes: [rulesChange(withoutBlock)], manifest: {}, remarks: [] };
   for (const [path, { digest: written, backup }] of Object.entries(known)) {
-    const [before, after] = [readExactly(path), backup && readExactly(backup)];
+    const before = readExactly(path);
+    const after = backup && readExactly(backup);
     if (before === undefined) continue;
     if (digest(before) !== written) plan.remarks.push(`Edited by you, and left in place: ${path}`);
     else if (backup && after === undefined) plan.remarks.push(`Its backup is gone, so it is left in place: ${path}`);

@@ -16,13 +16,13 @@ const DRIVERS = [
   ".venv/bin/playwright",
 ];
 
-interface Scope {
+interface ProbeInput {
   pi: ExtensionAPI;
   cwd: string;
   signal: AbortSignal | undefined;
 }
 
-function toolsLike({ pi }: Scope, pattern: RegExp): string[] {
+function toolsLike({ pi }: ProbeInput, pattern: RegExp): string[] {
   const active = new Set(pi.getActiveTools());
   return pi
     .getAllTools()
@@ -30,14 +30,14 @@ function toolsLike({ pi }: Scope, pattern: RegExp): string[] {
     .map(({ name }) => name);
 }
 
-function byTools(scope: Scope, names: string[], remedy: string): Finding {
+function byTools(scope: ProbeInput, names: string[], remedy: string): Finding {
   const present = toolsLike(scope, new RegExp(`^(${names.join("|")})$`));
   const missing = names.filter((name) => !present.includes(name));
   if (missing.length === 0) return { status: "PASS", evidence: `${names.join(" and ")} are on; neither was called` };
   return { status: present.length > 0 ? "WARN" : "SKIP", evidence: `there is no ${missing.join(" or ")} tool`, remedy };
 }
 
-async function probeBrowser(scope: Scope): Promise<Finding> {
+async function probeBrowser(scope: ProbeInput): Promise<Finding> {
   const remedy = "Install Chromium, add Playwright to the project, or add a browser MCP server with /mcp.";
   const [tool] = toolsLike(scope, /browser_|playwright|puppeteer|chrome.devtools/i);
   if (tool) return { status: "PASS", evidence: `the tool ${tool} is on; it was not called` };
@@ -54,7 +54,7 @@ async function probeBrowser(scope: Scope): Promise<Finding> {
   }
 }
 
-function probeMemory(scope: Scope): Finding {
+function probeMemory(scope: ProbeInput): Finding {
   const agentDir = getAgentDir();
   const files = loadProjectContextFiles({ cwd: scope.cwd, agentDir }).filter(({ path }) => !isWithin(agentDir, path));
   const [found] = [...files.map(({ path }) => path).reverse(), ...toolsLike(scope, /memory/i)];
@@ -67,9 +67,9 @@ function probeMemory(scope: Scope): Finding {
 }
 
 export const PROBES = {
-  "web-research": (scope: Scope) => byTools(scope, ["web_search", "fetch"], "Switch search and fetch on in /rig."),
+  "web-research": (scope: ProbeInput) => byTools(scope, ["web_search", "fetch"], "Switch search and fetch on in /rig."),
   "browser-qa": probeBrowser,
-  "artifact-runtime": (scope: Scope) =>
+  "artifact-runtime": (scope: ProbeInput) =>
     byTools(scope, ["doc_to_md", "preview_export"], "Switch documents and preview on in /rig."),
   "project-memory": probeMemory,
 };
@@ -80,7 +80,7 @@ const NEEDS = new Map<string, keyof typeof PROBES>([
 ]);
 
 /** Why a call must not start, if one of the roles that it names has nothing to work with. */
-export async function missingCapability(named: string[], scope: Scope): Promise<string | undefined> {
+export async function missingCapability(named: string[], scope: ProbeInput): Promise<string | undefined> {
   const roles = named.map((role) =>
     role
       .trim()

@@ -1,12 +1,12 @@
 // The paths that a program's words stand for.
 import { isAbsolute } from "node:path/posix";
 import type { Files } from "../disk.ts";
-import type { Scope } from "./scope.ts";
+import type { ShellState } from "./scope.ts";
 import type { Access, PathArg } from "./types.ts";
 
 const STREAM = /^(-|\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[012]))$/;
 
-export function accessesOf({ arg, use, sweep, needles }: PathArg, scope: Scope, files: Files): Access[] {
+export function accessesOf({ arg, use, sweep, needles }: PathArg, scope: ShellState, files: Files): Access[] {
   const { text, kind } = arg;
   const printsNothing = needles?.length === 0;
   if (kind === "literal") {

@@ -6,7 +6,7 @@ import type { Work } from "../../slices.ts";
 import type { Files } from "../disk.ts";
 import { accessesOf } from "./accesses.ts";
 import { behaviourOf, systemName } from "./programs.ts";
-import { either, isCosmetic, type Scope, steersCommands, withVariable } from "./scope.ts";
+import { either, isCosmetic, type ShellState, steersCommands, withVariable } from "./scope.ts";
 import { type Access, type Arg, literal, type ParsedCommand, type PathArg, type Step, unknown } from "./types.ts";
 import { type Expansion, expandPart, expandWord, substituteWithin } from "./words.ts";
 import { SHELLS, xargs } from "./wrappers.ts";
@@ -55,10 +55,10 @@ class Walker {
   readonly steps: Step[] = [];
   readonly unclear: string[] = [];
   /** Left to be placed afterwards, where a long list of them can be paused. */
-  readonly operands: { step: Step; paths: PathArg[]; scope: Scope }[] = [];
+  readonly operands: { step: Step; paths: PathArg[]; scope: ShellState }[] = [];
   readonly #line: string;
   readonly #world: Surroundings;
-  #scope: Scope;
+  #scope: ShellState;
   #nodes = 0;
   #words = 0;
   #depth = 0;
@@ -99,7 +99,7 @@ class Walker {
           undefined,
         );
       case "AndOr": {
-        let reachable: Scope | undefined;
+        let reachable: ShellState | undefined;
         for (const [index, command] of node.commands.entries()) {
           if (reachable && node.operators[index - 1] === "||") this.#scope = reachable;
           this.visit(command);

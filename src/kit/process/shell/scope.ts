@@ -4,14 +4,14 @@ const MAX_FOLDERS = 8;
 const MAX_VARIABLES = 200;
 
 /** What is known about the shell's state at one point of a script. */
-export interface Scope {
+export interface ShellState {
   /** Every folder that it may be in; undefined when that cannot be told. */
   folders: readonly string[] | undefined;
   variables: ReadonlyMap<string, Arg>;
 }
 
 /** The state after one of two paths was taken. */
-export function either(one: Scope, other: Scope): Scope {
+export function either(one: ShellState, other: ShellState): ShellState {
   if (one === other) return one;
   const folders = one.folders && other.folders && [...new Set([...one.folders, ...other.folders])];
   const names = new Set([...one.variables.keys(), ...other.variables.keys()]);
@@ -22,13 +22,13 @@ export function either(one: Scope, other: Scope): Scope {
   return { folders: folders && folders.length <= MAX_FOLDERS ? folders : undefined, variables: new Map(merged) };
 }
 
-export function withVariable(scope: Scope, name: string, value: Arg): Scope {
+export function withVariable(scope: ShellState, name: string, value: Arg): ShellState {
   // One that is not followed counts as unknown.
-  if (scope.variables.size >= MAX_VARIABLES && !scope.variables.has(name) && !SHELL_STATE.test(name)) return scope;
+  if (scope.variables.size >= MAX_VARIABLES && !scope.variables.has(name) && !SHELL_VARIABLES.test(name)) return scope;
   return { ...scope, variables: new Map(scope.variables).set(name, value) };
 }
 
-const SHELL_STATE =
+const SHELL_VARIABLES =
   /^(PATH|IFS|CDPATH|GLOBIGNORE|HOME|PWD|OLDPWD|ENV|PS4|BASH\w*|\w*OPTS|EXECIGNORE|POSIXLY_CORRECT|RANDOM|SRANDOM|OPTIND|HISTCMD|SECONDS|path|cdpath)$/;
 const COSMETIC =
   /^((LC_\w+|LANG|TZ|NO_COLOR|FORCE_COLOR|COLUMNS|LINES|TERM|CI|GIT_OPTIONAL_LOCKS)=[\w./+-]*|(GIT_)?PAGER=(cat)?)$/;
@@ -40,5 +40,5 @@ export function isCosmetic(setting: string): boolean {
 
 /** Whether assigning this variable can change what later commands do. */
 export function steersCommands(name: string, env: NodeJS.ProcessEnv): boolean {
-  return SHELL_STATE.test(name) || Object.hasOwn(env, name);
+  return SHELL_VARIABLES.test(name) || Object.hasOwn(env, name);
 }

@@ -3,13 +3,13 @@ import { isAbsolute } from "node:path/posix";
 import type { ParsedScript, Word, WordPart } from "unbash";
 import { globMatcher } from "../../glob.ts";
 import type { Files } from "../disk.ts";
-import type { Scope } from "./scope.ts";
+import type { ShellState } from "./scope.ts";
 import { type Arg, literal, unknown } from "./types.ts";
 
 const MAX_MATCHES = 2000;
 
 export interface Expansion {
-  scope: Scope;
+  scope: ShellState;
   home: string;
   files: Files;
   /** Judges a nested script, and returns what it prints if that is known. */

@@ -5,7 +5,7 @@ import { isWithin } from "../../../kit/paths.ts";
 import { run, shellQuote } from "../../../kit/processes.ts";
 import { isSecretPath } from "../../../kit/secrets.ts";
 import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
-import type { Scope } from "../flow.ts";
+import type { StageWork } from "../flow.ts";
 import { git, listFiles } from "../git.ts";
 
 const MAX_UNTRACKED_FILES = 500;
@@ -23,7 +23,7 @@ export interface Diff {
   leftOut: string[];
 }
 
-export async function gatherDiff(scope: Scope, target: Target): Promise<Diff> {
+export async function gatherDiff(scope: StageWork, target: Target): Promise<Diff> {
   const { added = "", ...diff } = await rawDiff(scope, target);
   if (diff.text.length + added.length > MAX_DIFF_CHARS)
     throw new Error("The diff is over 5 MB. Review it by parts, with --commit.");
@@ -39,7 +39,11 @@ export async function gatherDiff(scope: Scope, target: Target): Promise<Diff> {
 }
 
 /** The rest of the repository is part of the change too, though it lies outside a project in one of its folders. */
-async function refusalToRead({ flow, ctx, signal }: Scope, root: string, paths: string[]): Promise<string | undefined> {
+async function refusalToRead(
+  { flow, ctx, signal }: StageWork,
+  root: string,
+  paths: string[],
+): Promise<string | undefined> {
   const project = await realpath(ctx.cwd);
   const files = [...new Set(paths)].map((path) => join(root, path)).filter((file) => isWithin(project, file));
   const effects = files.map((path) => ({ kind: "read" as const, path }));
@@ -48,7 +52,7 @@ async function refusalToRead({ flow, ctx, signal }: Scope, root: string, paths: 
 }
 
 /** `added` holds the untracked files, each of which has been checked. */
-async function rawDiff(scope: Scope, target: Target): Promise<Diff & { added?: string }> {
+async function rawDiff(scope: StageWork, target: Target): Promise<Diff & { added?: string }> {
   if (target.kind === "pr") return pullRequest(scope, target.name);
   await git(scope, "rev-parse", "--git-dir");
   if (target.kind === "commit") {
@@ -80,14 +84,14 @@ async function rawDiff(scope: Scope, target: Target): Promise<Diff & { added?: s
   return { ...diff, added };
 }
 
-async function resolve(scope: Scope, name: string): Promise<string> {
+async function resolve(scope: StageWork, name: string): Promise<string> {
   const id = await git(scope, "rev-parse", "--revs-only", "--end-of-options", `${name}^{commit}`);
   const commit = /^[0-9a-f]{40,64}$/m.exec(id)?.[0];
   if (!commit) throw new Error(`"${name}" is not a commit, branch or tag here. Fetch it, or check its spelling.`);
   return commit;
 }
 
-async function asAdded({ flow, ctx, signal }: Scope, path: string): Promise<string> {
+async function asAdded({ flow, ctx, signal }: StageWork, path: string): Promise<string> {
   if (isSecretPath(path)) throw new Error("a secret file");
   const file = join(ctx.cwd, path);
   const stats = await lstat(file);
@@ -111,7 +115,7 @@ async function asAdded({ flow, ctx, signal }: Scope, path: string): Promise<stri
   return `${[...head, ...lines.map((line) => `+${line}`)].join("\n")}\n`;
 }
 
-async function pullRequest({ flow, ctx, signal }: Scope, name: string): Promise<Diff> {
+async function pullRequest({ flow, ctx, signal }: StageWork, name: string): Promise<Diff> {
   const url = /^https:\/\/[\w.-]+\/[\w.-]+\/[\w.-]+\/pull\/\d+/.exec(name)?.[0];
   const number = /^#?(\d+)$/.exec(name)?.[1];
   const id = url ?? number;

@@ -3,7 +3,7 @@ import { readPrompt } from "../../../kit/paths.ts";
 import { say } from "../../../kit/say.ts";
 import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
 import { skillsNamedIn } from "../../briefing.ts";
-import type { Scope, Step } from "../flow.ts";
+import type { StageWork, Step } from "../flow.ts";
 import { instructions, requireGuard } from "../instructions.ts";
 import type { Options } from "../options.ts";
 import { type Change, currentChange, existingChange } from "../project.ts";
@@ -22,7 +22,7 @@ interface Request {
   repairs: boolean;
 }
 
-export function review(scope: Scope, { flags, values, text }: Options): Promise<Prepared> {
+export function review(scope: StageWork, { flags, values, text }: Options): Promise<Prepared> {
   const { cwd } = scope.ctx;
   const targets = (["base", "commit", "pr"] as const).flatMap((kind) => {
     const name = values.get(kind);
@@ -47,7 +47,7 @@ export function review(scope: Scope, { flags, values, text }: Options): Promise<
   return prepareReview(scope, { target, change, focus, roles, repairs });
 }
 
-async function prepareReview(scope: Scope, request: Request): Promise<Prepared> {
+async function prepareReview(scope: StageWork, request: Request): Promise<Prepared> {
   const { target, change, focus, roles } = request;
   const { what, text, leftOut } = await gatherDiff(scope, target);
   if (!text.includes("diff --git ")) {
@@ -77,7 +77,7 @@ async function prepareReview(scope: Scope, request: Request): Promise<Prepared> 
 }
 
 async function fanOut(
-  { flow, signal }: Scope,
+  { flow, signal }: StageWork,
   roles: readonly string[],
   diff: string,
 ): Promise<{ succeeded: boolean; text: string }[]> {
@@ -104,7 +104,7 @@ async function fanOut(
 }
 
 /** One repair in the user's own mode, then one more review. */
-async function repair(scope: Scope, request: Request): Promise<Step> {
+async function repair(scope: StageWork, request: Request): Promise<Step> {
   const { target } = request;
   const repaired: Target = target.kind === "commit" ? { kind: "base", name: `${target.name}^` } : target;
   return {
