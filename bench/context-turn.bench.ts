@@ -1,5 +1,5 @@
 // The time that the context features add to a turn on a long branch, with what they make Pi do.
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { Conversation } from "../test/harness/conversation.ts";
 import { Home } from "../test/harness/home.ts";
 import { call } from "../test/harness/model.ts";

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import type { Benchmark, Figure } from "./measure.ts";
 
 const { values, positionals } = parseArgs({

@@ -1,6 +1,6 @@
 // Twenty clients on a branch of 5,000 entries: one page in Chromium, and nineteen on the same stream without one.
 import { setTimeout as sleep } from "node:timers/promises";
-import { findProgram } from "../src/kit/processes.ts";
+import { findProgram } from "../src/kit/process/processes.ts";
 import { launchChromium, phoneTab } from "../test/harness/browser.ts";
 import { Home } from "../test/harness/home.ts";
 import { longSession } from "../test/harness/long-session.ts";

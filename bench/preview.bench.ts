@@ -1,7 +1,7 @@
 // The longest pause of real Pi's event loop while a long document is previewed.
 import { readFileSync } from "node:fs";
-import { packagePath } from "../src/kit/paths.ts";
-import { findProgram } from "../src/kit/processes.ts";
+import { findProgram } from "../src/kit/process/processes.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { Home } from "../test/harness/home.ts";
 import { call } from "../test/harness/model.ts";
 import { Terminal } from "../test/harness/terminal.ts";
@@ -10,7 +10,7 @@ import { STALL_PROBE } from "./stall-probe.ts";
 
 const benchmark: Benchmark = async () => {
   if (!findProgram("tmux") || !findProgram("chromium")) return "it needs tmux and chromium.";
-  const report = readFileSync(packagePath("src/preview/fixtures/report.md"), "utf8");
+  const report = readFileSync(packagePath("src/documents/preview/fixtures/report.md"), "utf8");
   const files = { "probe.ts": STALL_PROBE, "report.md": report, "long.md": `${report.repeat(1000)}\nThe end.` };
   const home = await Home.create({ files });
   try {

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { convertDocument } from "../src/documents/convert.ts";
-import { errorMessage } from "../src/kit/text.ts";
+import { convertDocument } from "../src/documents/reading/convert.ts";
+import { errorMessage } from "../src/kit/output/text.ts";
 import { htmlToMarkdown } from "../src/web/html/convert.ts";
 import type { Benchmark, Figure } from "./measure.ts";
 import { corpusPages } from "./reading-pages.ts";

@@ -1,5 +1,5 @@
 // The longest pause of real Pi's event loop while `fetch` reads something large.
-import { samplePdf } from "../src/documents/sample-pdf.ts";
+import { samplePdf } from "../src/documents/reading/sample-pdf.ts";
 import { Home } from "../test/harness/home.ts";
 import { RpcPi } from "../test/harness/rpc.ts";
 import { listen } from "../test/harness/server.ts";

@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { run } from "../src/kit/processes.ts";
-import { takeSnapshot } from "../src/session/rewind/snapshot.ts";
-import { SnapshotStore } from "../src/session/rewind/store.ts";
+import { takeSnapshot } from "../src/history/rewind/snapshot.ts";
+import { SnapshotStore } from "../src/history/rewind/store.ts";
+import { run } from "../src/kit/process/processes.ts";
 import { Home } from "../test/harness/home.ts";
 import { type Figure, median } from "./measure.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { findProgram } from "../src/kit/processes.ts";
+import { findProgram } from "../src/kit/process/processes.ts";
 import { Home, type HomeOptions, PI_CLI } from "../test/harness/home.ts";
 import { until } from "../test/harness/server.ts";
 import { Terminal } from "../test/harness/terminal.ts";

@@ -1,7 +1,7 @@
 // The package as npm would pack it, and the production dependencies installed for this platform.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import type { Benchmark } from "./measure.ts";
 
 const benchmark: Benchmark = async () => {

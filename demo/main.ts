@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "../src/kit/processes.ts";
+import { findProgram } from "../src/kit/process/processes.ts";
 import { Home } from "../test/harness/home.ts";
 import { playInTerminal } from "./play-in-terminal.ts";
 import { printTranscript } from "./print-transcript.ts";

@@ -1,4 +1,4 @@
-import { clip, plainText, textOf } from "../src/kit/text.ts";
+import { clip, plainText, textOf } from "../src/kit/output/text.ts";
 import type { Home } from "../test/harness/home.ts";
 import { RpcPi, type RpcRecord } from "../test/harness/rpc.ts";
 import { until } from "../test/harness/server.ts";

@@ -1,9 +1,9 @@
 // Writes the files that are derived from the code. With --check, names those that are out of date.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { HASH_LIST, hashLines } from "../src/doctor/library-hashes.ts";
 import { features } from "../src/index.ts";
-import { packagePath } from "../src/kit/paths.ts";
 import { settingsJsonSchema } from "../src/kit/settings/schema.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
+import { HASH_LIST, hashLines } from "../src/rig/doctor/library-hashes.ts";
 import { noticesPage } from "./notices.ts";
 import { referencePage } from "./reference.ts";
 

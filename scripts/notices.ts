@@ -1,6 +1,6 @@
 // THIRD_PARTY_NOTICES.md, from the lock file.
 import { readFileSync } from "node:fs";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 
 interface Locked {
   version?: string;

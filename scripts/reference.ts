@@ -6,9 +6,9 @@ import { DefaultResourceLoader, type ExtensionAPI } from "@earendil-works/pi-cod
 import { type TSchema, Type } from "typebox";
 import { features } from "../src/index.ts";
 import { lowers, type Safety } from "../src/kit/feature.ts";
-import { createOwners, kitFor, type Owners } from "../src/kit/kit.ts";
+import { oneLine } from "../src/kit/output/text.ts";
+import { createOwners, kitFor, type Owners } from "../src/kit/owners/kit.ts";
 import { Settings } from "../src/kit/settings/settings.ts";
-import { oneLine } from "../src/kit/text.ts";
 
 export async function referencePage(): Promise<string> {
   const { commands, keys, flags, tools } = await registerEverything();

@@ -1,6 +1,6 @@
 // Writes docs/screenshot.png: real Pi in the rose look, driven by a scripted model. Needs tmux, git and Chromium.
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { Home } from "../test/harness/home.ts";
 import { call } from "../test/harness/model.ts";
 import { Terminal } from "../test/harness/terminal.ts";

@@ -1,8 +1,8 @@
 // Turns what `tmux capture-pane -e -N` prints, in true colour, into a PNG.
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { findChromium } from "../src/preview/chromium/find.ts";
-import { withBlankPage } from "../src/preview/chromium/session.ts";
-import type { PreviewSettings } from "../src/preview/settings.ts";
+import { findChromium } from "../src/documents/preview/chromium/find.ts";
+import { withBlankPage } from "../src/documents/preview/chromium/session.ts";
+import type { PreviewSettings } from "../src/documents/preview/settings.ts";
 
 const CELL = { width: 9, height: 18 };
 const PADDING = 20;

@@ -1,7 +1,7 @@
 // Each feature with every other switched off, in each of Pi's modes.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { samplePdf } from "../src/documents/sample-pdf.ts";
+import { samplePdf } from "../src/documents/reading/sample-pdf.ts";
 import { features } from "../src/index.ts";
 import { serveTls } from "../src/web/fixtures/tls.ts";
 import { childName } from "./harness/children.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { lacks, makeHome, Terminal } from "./harness/index.ts";
 
 test("without a terminal, every scene produces what it promises, labelled as scripted", {

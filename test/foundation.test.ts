@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { call, lacks, makeHome, RpcPi, startPi, Terminal } from "./harness/index.ts";
 
 /** A second rig, loaded from source, whose features the test writes. */
@@ -9,7 +9,7 @@ async function homeWithFeatures(source, options = {}) {
   const entry = `
     import { Type } from "typebox";
     import { loadFeatures } from "${packagePath("src/kit/load.ts")}";
-    import { useTool } from "${packagePath("src/core/use-tool/index.ts")}";
+    import { useTool } from "${packagePath("src/rig/use-tool/index.ts")}";
     const feature = (id, setup, more) => ({ id, summary: "", defaults: {}, schema: () => ({}), setup, ...more });
     export default loadFeatures([${source}, useTool]);`;
   home.rigArgs.push("-e", home.write(join(home.root, "features.ts"), entry));

@@ -1,9 +1,9 @@
 import { Type } from "typebox";
 import { expect, test } from "vitest";
 import { features } from "../src/index.ts";
-import { packagePath } from "../src/kit/paths.ts";
 import { explainMismatch } from "../src/kit/settings/file.ts";
 import { featureDefaults, featureProperties } from "../src/kit/settings/schema.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { makeHome } from "./harness/index.ts";
 
 test("the schema, reference, notices and hash list are what `npm run generate` writes", async () => {

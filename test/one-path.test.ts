@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packagePath } from "../src/kit/paths.ts";
-import { shellQuote } from "../src/kit/processes.ts";
+import { shellQuote } from "../src/kit/process/processes.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { cast, stepOf } from "./harness/children.ts";
 import { call, makeHome, RpcPi } from "./harness/index.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packagePath } from "../src/kit/paths.ts";
+import { packagePath } from "../src/kit/storage/paths.ts";
 import { makeHome } from "./harness/index.ts";
 
 test("the version follows the reference, and only a tested main is tagged", async () => {

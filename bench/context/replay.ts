@@ -1,8 +1,8 @@
 // Plays a trace through real Pi, and bills each request by the prefix that it shares with the one before.
 import schema from "../../rig.schema.json" with { type: "json" };
 import { short, sum } from "../../src/context/format.ts";
-import { packagePath } from "../../src/kit/paths.ts";
-import { textOf } from "../../src/kit/text.ts";
+import { textOf } from "../../src/kit/output/text.ts";
+import { packagePath } from "../../src/kit/storage/paths.ts";
 import { Home } from "../../test/harness/home.ts";
 import type { ModelRequest, Reply, WireMessage } from "../../test/harness/model.ts";
 import { RpcPi } from "../../test/harness/rpc.ts";

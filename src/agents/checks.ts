@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../kit/checks.ts";
+import { plural } from "../kit/output/text.ts";
+import type { Finding } from "../kit/owners/checks.ts";
 import { findExtensions, findModelRuntime } from "../kit/pi-internals/extension-runner.ts";
-import { plural } from "../kit/text.ts";
 import { loadRoles, problemsOf } from "./roles.ts";
 
 export function checkRoles(ctx: ExtensionContext): Finding {

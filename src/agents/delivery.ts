@@ -1,5 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type Inbox, type Receipt, receipt, receivedIds } from "../kit/inbox.ts";
+import { type Inbox, type Receipt, receipt, receivedIds } from "../kit/owners/inbox.ts";
 import { isActive, type Job, type Ledger } from "./ledger.ts";
 import { jobReport } from "./report.ts";
 

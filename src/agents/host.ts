@@ -1,5 +1,5 @@
 import type { BuildSystemPromptOptions, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../kit/kit.ts";
+import type { Kit } from "../kit/owners/kit.ts";
 import type { AgentSettings } from "./settings.ts";
 
 /** The parent Pi session, as the children need it. */

@@ -1,7 +1,7 @@
 import type { Effect } from "../kit/effects.ts";
 import { type AnyFeature, defineFeature, lowers } from "../kit/feature.ts";
-import { lazy } from "../kit/lazy.ts";
 import type { AgentSummary } from "../kit/ports/agents.ts";
+import { lazy } from "../kit/process/lazy.ts";
 import type { ParentSession } from "./host.ts";
 import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN, REWIRE_ENTRY } from "./names.ts";
 import { listRoleFiles } from "./role-files.ts";

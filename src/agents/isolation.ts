@@ -1,6 +1,6 @@
 // Which agents of a batch get a worktree.
 import { join, relative } from "node:path";
-import { isWithin } from "../kit/paths.ts";
+import { isWithin } from "../kit/storage/paths.ts";
 import { isActive, type Workspace } from "./ledger.ts";
 import type { PlannedTask, Planner } from "./plan.ts";
 import { scopesOverlap } from "./scopes.ts";

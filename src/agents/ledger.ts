@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../kit/text.ts";
+import { isRecord } from "../kit/output/text.ts";
 import { LEDGER_ENTRY } from "./names.ts";
 
 export interface Agent {

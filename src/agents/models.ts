@@ -1,7 +1,7 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { EFFORTS, lookUpModel, modelName } from "../kit/models.ts";
+import { EFFORTS, lookUpModel, modelName } from "../kit/settings/models.ts";
 import type { Agent } from "./ledger.ts";
 import { REWIRE_ENTRY } from "./names.ts";
 

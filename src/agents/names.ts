@@ -1,4 +1,4 @@
-import { EntryKind } from "../kit/entries.ts";
+import { EntryKind } from "../kit/storage/entries.ts";
 
 /** Session entry types. */
 export const LEDGER_ENTRY = new EntryKind<{ session: string; table: string; change: object }>({ type: "rig:agents" });

@@ -3,9 +3,9 @@
 import { realpathSync, statSync } from "node:fs";
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { resolvePath } from "../kit/resolve-path.ts";
+import { errorMessage } from "../kit/output/text.ts";
 import { explainMismatch } from "../kit/settings/file.ts";
-import { errorMessage } from "../kit/text.ts";
+import { resolvePath } from "../kit/storage/resolve-path.ts";
 import { narrowTools, offeredTools } from "./child/tools.ts";
 import type { ParentSession } from "./host.ts";
 import { assignWorkspaces } from "./isolation.ts";

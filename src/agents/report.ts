@@ -1,6 +1,7 @@
 // What the model is told about jobs.
-import { elapsed } from "../kit/columns.ts";
-import { clip, plainText, plural } from "../kit/text.ts";
+
+import { clip, plainText, plural } from "../kit/output/text.ts";
+import { elapsed } from "../kit/ui/columns.ts";
 import { PREVIEW_CHARS } from "./child/transcripts.ts";
 import { isActive, type Job, type Ledger, turnId } from "./ledger.ts";
 

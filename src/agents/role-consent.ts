@@ -1,6 +1,6 @@
-import type { Approvals } from "../kit/approvals.ts";
-import { accept, isAccepted } from "../kit/consent.ts";
-import { globMatcher } from "../kit/glob.ts";
+import type { Approvals } from "../kit/owners/approvals.ts";
+import { accept, isAccepted } from "../kit/settings/consent.ts";
+import { globMatcher } from "../kit/storage/glob.ts";
 import type { Role } from "./roles.ts";
 
 export interface ConsentRequest {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { packagePath } from "../kit/paths.ts";
+import { packagePath } from "../kit/storage/paths.ts";
 
 type RoleSource = "built-in" | "user" | "project";
 

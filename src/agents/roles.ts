@@ -1,7 +1,7 @@
 import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
-import { readUserFile } from "../kit/jsonc.ts";
-import { EFFORTS } from "../kit/models.ts";
-import { errorMessage, isRecord, oneLine } from "../kit/text.ts";
+import { errorMessage, isRecord, oneLine } from "../kit/output/text.ts";
+import { readUserFile } from "../kit/settings/jsonc.ts";
+import { EFFORTS } from "../kit/settings/models.ts";
 import { NAME_PATTERN } from "./names.ts";
 import { listRoleFiles, type RoleFile, roleName } from "./role-files.ts";
 

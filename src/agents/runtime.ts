@@ -1,8 +1,8 @@
 // Everything behind the feature's registrations, loaded when a child is first needed.
 import type { ExtensionContext, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import { textResult } from "../kit/output.ts";
+import { textResult } from "../kit/output/output.ts";
+import { errorMessage } from "../kit/output/text.ts";
 import type { AgentOutcome, AgentRequest, AgentSummary } from "../kit/ports/agents.ts";
-import { errorMessage } from "../kit/text.ts";
 import { type ParentSession, parentContext } from "./host.ts";
 import { isActive, type Job } from "./ledger.ts";
 import { planTasks } from "./plan.ts";

@@ -1,5 +1,5 @@
-import { splitGlob } from "../kit/glob.ts";
-import { isWithin } from "../kit/paths.ts";
+import { splitGlob } from "../kit/storage/glob.ts";
+import { isWithin } from "../kit/storage/paths.ts";
 
 /** The folder or file above a pattern's first wildcard. */
 function fixedPart(pattern: string): string {

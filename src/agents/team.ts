@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { setImmediate as nextTick } from "node:timers/promises";
-import { modelName } from "../kit/models.ts";
-import { errorMessage } from "../kit/text.ts";
+import { errorMessage } from "../kit/output/text.ts";
+import { modelName } from "../kit/settings/models.ts";
 import { openChild } from "./child/session.ts";
 import { type Ending, endingOf, Transcripts } from "./child/transcripts.ts";
 import { Turn } from "./child/turn.ts";

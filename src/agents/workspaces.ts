@@ -1,5 +1,5 @@
-import { Queue } from "../kit/queue.ts";
-import { clip, oneLine, plural } from "../kit/text.ts";
+import { clip, oneLine, plural } from "../kit/output/text.ts";
+import { Queue } from "../kit/process/queue.ts";
 import { type Agent, isActive, type Job, type Ledger, type Workspace } from "./ledger.ts";
 import { checkOut, type MergePreview, mergeBack, saveWork, tidy } from "./worktrees.ts";
 

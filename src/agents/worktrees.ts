@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { copyFile, rm, stat, utimes } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { privateTempDir } from "../kit/paths.ts";
 import { Git, splitFields } from "../kit/process/git.ts";
-import { statePath } from "../kit/store.ts";
+import { privateTempDir } from "../kit/storage/paths.ts";
+import { statePath } from "../kit/storage/store.ts";
 import type { Workspace } from "./ledger.ts";
 
 const IDENTITY = {

@@ -7,9 +7,9 @@ import type { Action } from "../guard/policy/types.ts";
 import type { GuardSettings } from "../guard/settings.ts";
 import { situationOf } from "../guard/situation.ts";
 import { features } from "../index.ts";
-import { shellQuote } from "../kit/processes.ts";
+import { oneLine } from "../kit/output/text.ts";
+import { shellQuote } from "../kit/process/processes.ts";
 import { Settings } from "../kit/settings/settings.ts";
-import { oneLine } from "../kit/text.ts";
 
 const OPTIONS = { perm: { type: "string" }, net: { type: "string" }, json: { type: "boolean" } } as const;
 

@@ -7,7 +7,7 @@ import {
   SessionManager,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { packagePath } from "../kit/paths.ts";
+import { packagePath } from "../kit/storage/paths.ts";
 
 /** Loads the rig into a real Pi session, beside the user's other packages, and runs `/rig doctor` there. */
 export async function run(args: string[]): Promise<number> {

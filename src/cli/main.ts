@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { packagePath } from "../kit/paths.ts";
-import { errorCode, errorMessage, plainText } from "../kit/text.ts";
+import { errorCode, errorMessage, plainText } from "../kit/output/text.ts";
+import { packagePath } from "../kit/storage/paths.ts";
 
 interface Subcommand {
   usage: string;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { makeHome, serve } from "../../test/harness/index.ts";
-import { pptx } from "../documents/fixtures/office.ts";
+import { pptx } from "../documents/reading/fixtures/office.ts";
 
 test("pi-rig read prints a page whole, a local document, and an error with exit code 1", async () => {
   const site = await serve((_request, response) => {

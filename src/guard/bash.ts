@@ -7,7 +7,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { CallRequest } from "../kit/caller.ts";
 import { callerOf } from "../kit/caller.ts";
-import { scriptArguments } from "../kit/shell-launch.ts";
+import { scriptArguments } from "../kit/owners/shell-launch.ts";
 import type { Gate } from "./gate.ts";
 import { confine, shellPathOf } from "./launch.ts";
 import { runShell } from "./run-shell.ts";

@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../kit/text.ts";
+import { clip, oneLine } from "../kit/output/text.ts";
 import type { Proposal } from "./proposal.ts";
 
 const KEPT = 30;

@@ -65,8 +65,8 @@ test.skipIf(lacks("tmux"))("where Option+M types a symbol, the mode's key can be
 test.skipIf(lacks("tmux"))("the dialog closes when another screen answers (tmux)", async () => {
   const home = await makeHome({ bare: true });
   const extension = `import { existsSync } from "node:fs";
-    import { Approvals } from "${import.meta.dirname}/../kit/approvals.ts";
-    import { Lifetime } from "${import.meta.dirname}/../kit/lifetime.ts";
+    import { Approvals } from "${import.meta.dirname}/../kit/owners/approvals.ts";
+    import { Lifetime } from "${import.meta.dirname}/../kit/owners/lifetime.ts";
     export default (pi) => {
       const lifetime = new Lifetime(pi);
       const approvals = new Approvals(lifetime);

@@ -1,13 +1,13 @@
 // Ties the policy to one Pi session: decides, asks, and remembers the answers.
 import { randomUUID } from "node:crypto";
-import type { Answer } from "../kit/approvals.ts";
 import type { CallRequest, Refusal, Verdict } from "../kit/caller.ts";
 import type { Effect } from "../kit/effects.ts";
+import type { Answer } from "../kit/owners/approvals.ts";
 import type { Call } from "../kit/owners/calls.ts";
+import { effectsOf } from "../kit/owners/tool-effects.ts";
 import { watchInput } from "../kit/pi-internals/late-rewrites.ts";
-import { say } from "../kit/say.ts";
-import { atOnce, inSlices } from "../kit/slices.ts";
-import { effectsOf } from "../kit/tool-effects.ts";
+import { atOnce, inSlices } from "../kit/process/slices.ts";
+import { say } from "../kit/ui/say.ts";
 import { bashOwner } from "./bash-owner.ts";
 import { CallMemories } from "./call-memory.ts";
 import { DecisionLog } from "./decision-log.ts";

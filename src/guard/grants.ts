@@ -1,7 +1,7 @@
 // "Always for this project". Kept under the agent dir, where neither the project nor the sandbox can write.
 import { Type } from "typebox";
 import { disk } from "../kit/process/disk.ts";
-import { readStore, updateStore } from "../kit/store.ts";
+import { readStore, updateStore } from "../kit/storage/store.ts";
 
 const STORE = {
   file: "grants.json",

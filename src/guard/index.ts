@@ -1,10 +1,10 @@
 import { createBashToolDefinition, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fileOf } from "../kit/effects.ts";
 import { type AnyFeature, defineFeature } from "../kit/feature.ts";
-import { lazy } from "../kit/lazy.ts";
+import { textOf } from "../kit/output/text.ts";
 import type { GuardPort } from "../kit/ports/guard.ts";
-import { say } from "../kit/say.ts";
-import { textOf } from "../kit/text.ts";
+import { lazy } from "../kit/process/lazy.ts";
+import { say } from "../kit/ui/say.ts";
 import { bashOwner } from "./bash-owner.ts";
 import type { Gate } from "./gate.ts";
 import { Providers } from "./hub/bus.ts";

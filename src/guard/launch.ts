@@ -1,9 +1,9 @@
 // How an allowed command is started.
 
+import { plainShellLaunch } from "../kit/owners/shell-launch.ts";
 import type { ShellLaunch, ShellRequest } from "../kit/ports/guard.ts";
-import { resolvePath } from "../kit/resolve-path.ts";
-import { plainShellLaunch } from "../kit/shell-launch.ts";
-import { inSlices } from "../kit/slices.ts";
+import { inSlices } from "../kit/process/slices.ts";
+import { resolvePath } from "../kit/storage/resolve-path.ts";
 import type { Gate } from "./gate.ts";
 import { usesSandbox } from "./modes.ts";
 import { deliberate } from "./policy/decide.ts";

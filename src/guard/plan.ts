@@ -1,8 +1,8 @@
 import type { ExtensionAPI, SessionEntry } from "@earendil-works/pi-coding-agent";
 import { writesIn } from "../kit/effects.ts";
-import type { Kit } from "../kit/kit.ts";
-import { readPrompt } from "../kit/paths.ts";
-import { textOf } from "../kit/text.ts";
+import { textOf } from "../kit/output/text.ts";
+import type { Kit } from "../kit/owners/kit.ts";
+import { readPrompt } from "../kit/storage/paths.ts";
 import type { GuardState } from "./state.ts";
 
 const MESSAGE_TYPE = "rig:plan-mode";

@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Question } from "../kit/approvals.ts";
 import type { CallRequest, Verdict } from "../kit/caller.ts";
-import type { Kit } from "../kit/kit.ts";
-import type { Work } from "../kit/slices.ts";
+import type { Question } from "../kit/owners/approvals.ts";
+import type { Kit } from "../kit/owners/kit.ts";
+import type { Work } from "../kit/process/slices.ts";
 import type { Providers } from "./hub/bus.ts";
 import type { Decision, Situation } from "./policy/types.ts";
 import type { GuardSettings } from "./settings.ts";

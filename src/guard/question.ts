@@ -1,7 +1,8 @@
 // What the user is shown, and what the model is told.
-import type { Choice, Question } from "../kit/approvals.ts";
+
 import type { CallRequest } from "../kit/caller.ts";
 import type { Effect } from "../kit/effects.ts";
+import type { Choice, Question } from "../kit/owners/approvals.ts";
 
 export function choicesFor(rules: string[], once = "Yes, once"): Choice[] {
   const shown = rules.join(", ");

@@ -6,7 +6,7 @@ import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { BashOperations } from "@earendil-works/pi-coding-agent";
-import { killGroup, spawnLasting } from "../kit/processes.ts";
+import { killGroup, spawnLasting } from "../kit/process/processes.ts";
 
 const IDLE_MS = 100;
 const LINGER_MS = 1000;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lacks, makeHome, RpcPi, startPi } from "../../test/harness/index.ts";
 import { lacksSandbox } from "../../test/harness/sandbox.ts";
-import { samplePdf } from "../documents/sample-pdf.ts";
+import { samplePdf } from "../documents/reading/sample-pdf.ts";
 
 const SPELLINGS = {
   "@private/a.txt": ["@private/a.txt", "private/a.txt"],

@@ -2,11 +2,11 @@
 import { basename, dirname } from "node:path/posix";
 import { getDocsPath, getExamplesPath, getReadmePath } from "@earendil-works/pi-coding-agent";
 import type { Caller } from "../kit/caller.ts";
-import { packagePath } from "../kit/paths.ts";
+import { spillDir } from "../kit/output/spill.ts";
+import { errorMessage } from "../kit/output/text.ts";
 import type { Files } from "../kit/process/disk.ts";
-import { resolvePath } from "../kit/resolve-path.ts";
-import { spillDir } from "../kit/spill.ts";
-import { errorMessage } from "../kit/text.ts";
+import { packagePath } from "../kit/storage/paths.ts";
+import { resolvePath } from "../kit/storage/resolve-path.ts";
 import { projectGrants } from "./grants.ts";
 import { effectiveNetwork, type Mode, type NetworkSetting } from "./modes.ts";
 import { filesOf, holds, type Machine, thisMachine } from "./policy/machine.ts";

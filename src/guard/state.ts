@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { EntryKind } from "../kit/entries.ts";
-import { isTyped } from "../kit/flags.ts";
-import type { Kit } from "../kit/kit.ts";
-import { say } from "../kit/say.ts";
-import { errorMessage } from "../kit/text.ts";
+import { errorMessage } from "../kit/output/text.ts";
+import { isTyped } from "../kit/owners/flags.ts";
+import type { Kit } from "../kit/owners/kit.ts";
+import { EntryKind } from "../kit/storage/entries.ts";
+import { say } from "../kit/ui/say.ts";
 import {
   effectiveNetwork,
   findMode,

@@ -1,5 +1,5 @@
 // What would spare a question. Each way is tried on the call before it is offered.
-import { inSlices } from "../kit/slices.ts";
+import { inSlices } from "../kit/process/slices.ts";
 import { requireMode } from "./modes.ts";
 import type { Decision } from "./policy/types.ts";
 import type { GuardSession, Judge, Proposal } from "./proposal.ts";

@@ -1,4 +1,4 @@
-import { resolvePath } from "./resolve-path.ts";
+import { resolvePath } from "./storage/resolve-path.ts";
 
 /** What a call would do. Every step of its path decides on these. Paths are as the caller wrote them. */
 export type Effect = FileEffect | RunEffect | NetworkEffect | { kind: "agent"; role: string } | UnknownEffect;

@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Static, TObject, TProperties } from "typebox";
-import type { Kit } from "./kit.ts";
+import type { Kit } from "./owners/kit.ts";
 
 export type SettingsOf<Properties extends TProperties> = Static<TObject<Properties>>;
 

@@ -1,10 +1,10 @@
 import type { ExtensionAPI, ExtensionContext, ExtensionFactory } from "@earendil-works/pi-coding-agent";
 import type { AnyFeature } from "./feature.ts";
-import { createOwners, kitFor, type Owners } from "./kit.ts";
-import { say } from "./say.ts";
-import { findSessionFolder, rememberSessionFolder } from "./session-folder.ts";
+import { errorMessage } from "./output/text.ts";
+import { createOwners, kitFor, type Owners } from "./owners/kit.ts";
+import { findSessionFolder, rememberSessionFolder } from "./settings/session-folder.ts";
 import { Settings } from "./settings/settings.ts";
-import { errorMessage } from "./text.ts";
+import { say } from "./ui/say.ts";
 
 const PRESENCE_CHANNEL = "pi-rig:present";
 

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Lifetime } from "../kit/lifetime.ts";
+import type { Lifetime } from "../kit/owners/lifetime.ts";
 
 const RETRY_MS = 100;
 const MAX_HELD = 100;

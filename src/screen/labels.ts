@@ -1,7 +1,7 @@
 // How the footer and the editor's border both write the model and the guard's mode.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { oneLine } from "../kit/text.ts";
+import { oneLine } from "../kit/output/text.ts";
 import { shortenings } from "./fit.ts";
 
 const MODE_COLOURS: Record<string, ThemeColor> = { yolo: "error", build: "success", smart: "success" };

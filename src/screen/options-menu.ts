@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../kit/kit.ts";
-import { showMenu } from "../kit/menu.ts";
+import type { Kit } from "../kit/owners/kit.ts";
 import { CONFIRM } from "../kit/ui/keys.ts";
+import { showMenu } from "../kit/ui/menu.ts";
 import { saveSettings } from "./save.ts";
 
 type Value = string | number | boolean;

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../kit/kit.ts";
-import { say } from "../kit/say.ts";
+import type { Kit } from "../kit/owners/kit.ts";
+import { say } from "../kit/ui/say.ts";
 
 /** Saves in the user's file, and says so where the project's file wins. */
 export async function saveSettings(

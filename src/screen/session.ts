@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
-import type { Check } from "../kit/checks.ts";
+import type { Check } from "../kit/owners/checks.ts";
 
 /** Runs `start` when a session opens in the terminal, and in no other mode. */
 export function onTerminalStart(pi: ExtensionAPI, start: (ctx: ExtensionContext) => Promise<void> | void): void {

@@ -1,6 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../kit/kit.ts";
-import type { Lifetime } from "../kit/lifetime.ts";
+import type { Kit } from "../kit/owners/kit.ts";
+import type { Lifetime } from "../kit/owners/lifetime.ts";
 
 /** What the screen's features tell the footer. */
 export interface Shared {

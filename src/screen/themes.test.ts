@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Value } from "typebox/value";
 import { expect, test } from "vitest";
-import { packagePath } from "../kit/paths.ts";
+import { packagePath } from "../kit/storage/paths.ts";
 
 const read = (path) => JSON.parse(readFileSync(packagePath(path), "utf8"));
 const schema = read("node_modules/@earendil-works/pi-coding-agent/schemas/theme.schema.json");

@@ -1,17 +1,16 @@
 import type { AnyFeature } from "../kit/feature.ts";
+import { authBackup } from "./accounts/index.ts";
 import { askUser } from "./ask-user/index.ts";
 import { btw } from "./btw/index.ts";
 import { exportDialogue } from "./export/index.ts";
 import { sessionName } from "./naming/index.ts";
 import { notes } from "./notes/index.ts";
 import { renew } from "./renew/index.ts";
-import { rewind } from "./rewind/index.ts";
 import { promptRewrite } from "./rewrite/index.ts";
 import { save } from "./save/index.ts";
 import { stash } from "./stash/index.ts";
 
 export const sessionFeatures: AnyFeature[] = [
-  rewind,
   askUser,
   btw,
   sessionName,
@@ -21,4 +20,5 @@ export const sessionFeatures: AnyFeature[] = [
   stash,
   notes,
   promptRewrite,
+  authBackup,
 ];

@@ -1,8 +1,8 @@
 import type { Context, Message, ModelsSimpleStreamOptions } from "@earendil-works/pi-ai";
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { readPrompt } from "../kit/paths.ts";
-import { oneLine, textOf } from "../kit/text.ts";
-import { typedText } from "./typed.ts";
+import { oneLine, textOf } from "../kit/output/text.ts";
+import { typedText } from "../kit/output/typed-text.ts";
+import { readPrompt } from "../kit/storage/paths.ts";
 
 const DIGEST_CHARS = 6000;
 const TITLE_MS = 20_000;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { loadSkillsFromDir } from "@earendil-works/pi-coding-agent";
 import { expect, test } from "vitest";
-import { packagePath } from "../kit/paths.ts";
+import { packagePath } from "../kit/storage/paths.ts";
 import { checkPiDocs } from "./pi-docs/check.ts";
 
 test("every shipped skill is valid, and every skill that a role names exists", () => {

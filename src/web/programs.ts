@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
-import type { Finding } from "../kit/checks.ts";
-import { findProgram, type RunOptions, run } from "../kit/processes.ts";
-import { clip, errorMessage, oneLine } from "../kit/text.ts";
+import { clip, errorMessage, oneLine } from "../kit/output/text.ts";
+import type { Finding } from "../kit/owners/checks.ts";
+import { findProgram, type RunOptions, run } from "../kit/process/processes.ts";
 
 const PURPOSES = {
   gh: "read GitHub issues, pull requests and private files",

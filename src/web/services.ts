@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../kit/caller.ts";
-import type { Kit } from "../kit/kit.ts";
-import { type TextResult, textResult } from "../kit/output.ts";
+import { type TextResult, textResult } from "../kit/output/output.ts";
+import type { Kit } from "../kit/owners/kit.ts";
 import type { DocumentsPort } from "../kit/ports/documents.ts";
 import type { Authorize } from "./http/client.ts";
 import type { Progress } from "./http/progress.ts";

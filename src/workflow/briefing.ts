@@ -1,7 +1,7 @@
 // A command's instructions to the model. The transcript shows only what was typed, until it is expanded.
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { oneLine, plainText, textOf } from "../kit/text.ts";
+import { oneLine, plainText, textOf } from "../kit/output/text.ts";
 
 const MESSAGE_TYPE = "rig:workflow";
 

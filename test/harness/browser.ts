@@ -1,5 +1,5 @@
 import { type Browser, chromium, type Page } from "playwright-core";
-import { findProgram } from "../../src/kit/processes.ts";
+import { findProgram } from "../../src/kit/process/processes.ts";
 
 /** The system's Chromium, able to reach loopback only. */
 export function launchChromium(): Promise<Browser> {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { packagePath } from "../../src/kit/paths.ts";
+import { packagePath } from "../../src/kit/storage/paths.ts";
 
 /** Pi loads the bundle, so it is rebuilt before every test run. */
 export default function build(): void {

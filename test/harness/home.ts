@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { packagePath } from "../../src/kit/paths.ts";
+import { packagePath } from "../../src/kit/storage/paths.ts";
 import { type ScriptedModel, startModel } from "./model.ts";
 import { until } from "./server.ts";
 

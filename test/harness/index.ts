@@ -1,7 +1,7 @@
 // What a test imports. Everything started here ends with the test.
 import type { RequestListener } from "node:http";
 import { onTestFinished } from "vitest";
-import { findProgram } from "../../src/kit/processes.ts";
+import { findProgram } from "../../src/kit/process/processes.ts";
 import { Home, type HomeOptions } from "./home.ts";
 import { RpcPi } from "./rpc.ts";
 import { listen } from "./server.ts";

@@ -1,7 +1,7 @@
 // A scripted model that speaks OpenAI's chat completions protocol on loopback.
 import type { ServerResponse } from "node:http";
 import { text as readText } from "node:stream/consumers";
-import { textOf } from "../../src/kit/text.ts";
+import { textOf } from "../../src/kit/output/text.ts";
 import { listen } from "./server.ts";
 
 export interface WireMessage {

@@ -1,7 +1,7 @@
 // Real Pi in RPC mode. Pi's own RpcClient cannot answer dialogs, and passes on the whole environment.
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { textOf } from "../../src/kit/text.ts";
+import { textOf } from "../../src/kit/output/text.ts";
 import { type Home, PI_CLI } from "./home.ts";
 import { call } from "./model.ts";
 import { until } from "./server.ts";

@@ -1,4 +1,4 @@
-import { textOf } from "../../src/kit/text.ts";
+import { textOf } from "../../src/kit/output/text.ts";
 import { cast } from "./children.ts";
 import type { HomeOptions } from "./home.ts";
 import { call, makeHome, RpcPi } from "./index.ts";

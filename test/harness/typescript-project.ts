@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
-import { packagePath } from "../../src/kit/paths.ts";
+import { packagePath } from "../../src/kit/storage/paths.ts";
 import type { Home } from "./home.ts";
 
 /** Puts the checkout's language servers on PATH. */

@@ -7,8 +7,8 @@ import {
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
 import { registerChild } from "../../kit/caller.ts";
-import { readPrompt } from "../../kit/paths.ts";
 import { findExtensions, findModelRuntime } from "../../kit/pi-internals/extension-runner.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { type ParentSession, parentContext } from "../host.ts";
 import { moveInto } from "../isolation.ts";
 import type { Agent, Workspace } from "../ledger.ts";

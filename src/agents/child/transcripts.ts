@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
-import { clip, textOf } from "../../kit/text.ts";
+import { clip, textOf } from "../../kit/output/text.ts";
 import type { Agent, Job } from "../ledger.ts";
 import { describeAction } from "./turn.ts";
 

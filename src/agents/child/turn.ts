@@ -1,6 +1,6 @@
 import type { AssistantMessage, Usage } from "@earendil-works/pi-ai";
 import type { AgentSession } from "@earendil-works/pi-coding-agent";
-import { clip, isRecord, oneLine } from "../../kit/text.ts";
+import { clip, isRecord, oneLine } from "../../kit/output/text.ts";
 import type { Scheduler } from "../scheduler.ts";
 
 /** With Pi's growing delays, capped at a minute, this outlasts about 25 minutes of rate limiting. */

@@ -1,5 +1,5 @@
 import { type Static, Type } from "typebox";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 
 export const HUB_ACTIONS = [
   "list",

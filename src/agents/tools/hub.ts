@@ -1,9 +1,9 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { ArgumentError } from "../../kit/argument-error.ts";
 import { callerOf } from "../../kit/caller.ts";
-import { modelName } from "../../kit/models.ts";
-import { present, textResult } from "../../kit/output.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { present, textResult } from "../../kit/output/output.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
+import { modelName } from "../../kit/settings/models.ts";
 import { parentContext } from "../host.ts";
 import { type Agent, isActive, type Job } from "../ledger.ts";
 import { findModel } from "../models.ts";

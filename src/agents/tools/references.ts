@@ -1,5 +1,5 @@
 import type { AgentToolResult } from "@earendil-works/pi-coding-agent";
-import { present } from "../../kit/output.ts";
+import { present } from "../../kit/output/output.ts";
 import { renderHistory } from "../child/transcripts.ts";
 import { type Agent, isActive, type Job, turnId } from "../ledger.ts";
 import type { Team } from "../team.ts";

@@ -1,7 +1,7 @@
 import type { AgentToolResult, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { present } from "../../kit/output.ts";
-import { plural } from "../../kit/text.ts";
+import { present } from "../../kit/output/output.ts";
+import { plural } from "../../kit/output/text.ts";
 import { parentContext } from "../host.ts";
 import type { Agent, Job } from "../ledger.ts";
 import { planTasks } from "../plan.ts";

@@ -1,7 +1,7 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { showLiveList } from "../../kit/live-list.ts";
-import { plainText } from "../../kit/text.ts";
+import { plainText } from "../../kit/output/text.ts";
+import { showLiveList } from "../../kit/ui/live-list.ts";
 import { renderHistory } from "../child/transcripts.ts";
 import { isActive, type Job } from "../ledger.ts";
 import type { Team } from "../team.ts";

@@ -1,8 +1,8 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { alignColumns } from "../../kit/columns.ts";
-import { splitWord } from "../../kit/commands.ts";
-import { say } from "../../kit/say.ts";
-import { clip, oneLine, plainText, plural } from "../../kit/text.ts";
+import { clip, oneLine, plainText, plural } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
+import { say } from "../../kit/ui/say.ts";
 import { renderHistory } from "../child/transcripts.ts";
 import { type Agent, isActive } from "../ledger.ts";
 import { jobIds } from "../report.ts";

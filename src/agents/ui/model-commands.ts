@@ -1,6 +1,6 @@
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { modelName } from "../../kit/models.ts";
+import { modelName } from "../../kit/settings/models.ts";
 import { findModel, readRewire, writeRewire } from "../models.ts";
 import { findRole, loadRoles } from "../roles.ts";
 import type { Team } from "../team.ts";

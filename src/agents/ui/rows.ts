@@ -1,6 +1,6 @@
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { alignColumns } from "../../kit/columns.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
 import { isActive, type Job, type JobState } from "../ledger.ts";
 import { dollars, duration } from "../report.ts";
 import type { Team } from "../team.ts";

@@ -1,10 +1,10 @@
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { features } from "../../index.ts";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
 import { type Layer, readSettingsFile } from "../../kit/settings/file.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 import { Settings, type SettingsFileScope } from "../../kit/settings/settings.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
 import { type Change, mergeInto } from "./merge.ts";
 import { SOURCES, type Source } from "./sources.ts";
 

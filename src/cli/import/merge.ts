@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { AnyFeature } from "../../kit/feature.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import { explainMismatch, type Layer } from "../../kit/settings/file.ts";
 import { featureDefaults, featureProperties } from "../../kit/settings/schema.ts";
-import { isRecord } from "../../kit/text.ts";
 
 export interface Change {
   feature: string;

@@ -1,5 +1,5 @@
 import { requireMode } from "../../guard/modes.ts";
-import { escapeWildcards } from "../../kit/glob.ts";
+import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { type Content, type Translation, textsOf } from "./translation.ts";
 
 export function fromSafeMode({ mode = "smart", outerAccess, ...rest }: Content): Translation {

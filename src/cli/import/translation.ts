@@ -1,5 +1,5 @@
+import { isRecord } from "../../kit/output/text.ts";
 import type { Layer } from "../../kit/settings/file.ts";
-import { isRecord } from "../../kit/text.ts";
 
 export type Content = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
-import type { Finding } from "../../kit/checks.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { compatOf, wantsLongRetention } from "../prices.ts";
 
 export interface Advice {

@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import type { Kit } from "../../kit/kit.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { parseSwitch } from "../switch.ts";
 import { adviseOn } from "./advice.ts";
 import { fixModelsFile } from "./fix.ts";

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from "jsonc-parser";
-import type { Approvals } from "../../kit/approvals.ts";
-import { withFileLock, writeAtomically } from "../../kit/files.ts";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import type { Approvals } from "../../kit/owners/approvals.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
+import { withFileLock, writeAtomically } from "../../kit/storage/files.ts";
 import { adviseOn } from "./advice.ts";
 
 type Named = Pick<Model<Api>, "provider" | "id">;

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { BranchFollower } from "../branch.ts";
 import type { CacheLog } from "./log.ts";
 

@@ -1,6 +1,6 @@
 import { getPromptCacheTtlMs } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { oneLine, plural } from "../../kit/text.ts";
+import { oneLine, plural } from "../../kit/output/text.ts";
 import { BranchFollower } from "../branch.ts";
 import { percent, short, sum } from "../format.ts";
 import { CacheLog, type Request } from "./log.ts";

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Skill } from "@earendil-works/pi-coding-agent";
-import { readPrompt } from "../../kit/paths.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 
 const DESCRIPTION_CHARS = 120;
 

@@ -1,7 +1,7 @@
 // What fills the window, as bars.
 import { getCurrentSystemMessage } from "@earendil-works/pi-ai";
 import { type ExtensionContext, estimateTokens } from "@earendil-works/pi-coding-agent";
-import { CHARS_PER_TOKEN, oneLine } from "../../kit/text.ts";
+import { CHARS_PER_TOKEN, oneLine } from "../../kit/output/text.ts";
 import { percent, short, sum } from "../format.ts";
 import { coolable, totalSaving } from "./cooling.ts";
 import type { Item } from "./items.ts";

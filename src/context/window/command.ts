@@ -1,9 +1,9 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { readPrompt } from "../../kit/paths.ts";
-import { say } from "../../kit/say.ts";
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
+import { say } from "../../kit/ui/say.ts";
 import { short } from "../format.ts";
 import { pricesOf } from "../prices.ts";
 import { parseSwitch } from "../switch.ts";

@@ -1,8 +1,8 @@
 // Our part in Pi's own compaction. Only a manual one is ever held up.
 import type { ExtensionContext, SessionBeforeCompactEvent } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { filterCompactionInput } from "../../kit/pi-internals/summary-input.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import { short } from "../format.ts";
 import { coolable, totalSaving } from "./cooling.ts";
 import { coolNow } from "./operations.ts";

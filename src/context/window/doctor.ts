@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { sum } from "../format.ts";
 import type { ContextWindow } from "./window.ts";
 

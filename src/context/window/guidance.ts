@@ -1,5 +1,5 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { textOf } from "../../kit/text.ts";
+import { textOf } from "../../kit/output/text.ts";
 import { NUDGE_TYPE } from "./history.ts";
 import type { Slot, Slots } from "./slots.ts";
 

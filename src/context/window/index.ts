@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
 import { filterBranchSummaryInput } from "../../kit/pi-internals/summary-input.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import { markerRefusal } from "./marker.ts";
 import { defaults } from "./settings.ts";
 import { addContextTools } from "./tools.ts";

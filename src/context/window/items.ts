@@ -1,8 +1,8 @@
 // The plain data that the planner and the operations decide on.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ContextEditEntry } from "@earendil-works/pi-coding-agent";
-import { EntryKind } from "../../kit/entries.ts";
-import { textOf } from "../../kit/text.ts";
+import { textOf } from "../../kit/output/text.ts";
+import { EntryKind } from "../../kit/storage/entries.ts";
 
 export const RECORD_ENTRY = new EntryKind<ChangeRecord>({ type: "rig:context", followsBranch: true });
 

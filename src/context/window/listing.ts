@@ -1,5 +1,5 @@
 // Messages and blocks as lines of text, for the model and the user alike.
-import { clip, oneLine, plural } from "../../kit/text.ts";
+import { clip, oneLine, plural } from "../../kit/output/text.ts";
 import { short, sum } from "../format.ts";
 import { coolable, largest, totalSaving } from "./cooling.ts";
 import type { History } from "./history.ts";

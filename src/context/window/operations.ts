@@ -1,7 +1,7 @@
 // What the model's six tools do. The user's commands share the last part.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { ArgumentError } from "../../kit/argument-error.ts";
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
 import { short, sum } from "../format.ts";
 import { canCool, cool, coolable, largest, totalSaving } from "./cooling.ts";
 import type { History } from "./history.ts";

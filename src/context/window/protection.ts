@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall } from "@earendil-works/pi-ai";
-import { globMatcher } from "../../kit/glob.ts";
+import { unwrapCall } from "../../kit/owners/use-tool-call.ts";
 import { namesInCommand } from "../../kit/process/shell/text.ts";
-import { isSecretPath } from "../../kit/secrets.ts";
-import { unwrapCall } from "../../kit/use-tool-call.ts";
+import { globMatcher } from "../../kit/storage/glob.ts";
+import { isSecretPath } from "../../kit/storage/secrets.ts";
 import { type Call, messageText } from "./items.ts";
 import type { ContextSettings } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 // Undoing a block, and doing it again.
 
-import { ArgumentError } from "../../kit/argument-error.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
 import { shrinkChange } from "./cooling.ts";
 import type { History } from "./history.ts";
 import { type Block, type Change, type Item, type Replacement, refNumber, stepOf } from "./items.ts";

@@ -1,6 +1,6 @@
 // A stub and its call still cost about 80 tokens on every request, which comes to most of a long
 // session's context. So an automatic batch lets one stub stand for a run of tool steps.
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
 import type { History } from "./history.ts";
 import { type Item, messageText, type Replacement, stepOf } from "./items.ts";
 import { textReplacement } from "./stubs.ts";

@@ -1,6 +1,6 @@
 // Keeps what was read from or written to a secret file out of previews, search results and summaries.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { isSecretPath } from "../../kit/secrets.ts";
+import { isSecretPath } from "../../kit/storage/secrets.ts";
 import type { History } from "./history.ts";
 import { type Call, messageText } from "./items.ts";
 import { namesSecretFile } from "./protection.ts";

@@ -1,8 +1,8 @@
 // The user's own guidance, added to ours at six fixed places. It is never written to the session file.
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage, plainText } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/output/text.ts";
+import { readUserFile } from "../../kit/settings/jsonc.ts";
 
 const SLOTS = [
   "system",

@@ -1,6 +1,6 @@
 // The short texts that stand in for what was removed. `marker.ts` recognises them.
 import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
-import { CHARS_PER_TOKEN, clip, oneLine, plural } from "../../kit/text.ts";
+import { CHARS_PER_TOKEN, clip, oneLine, plural } from "../../kit/output/text.ts";
 import { type Call, type Item, messageText, type Replacement } from "./items.ts";
 
 const STUB_TOKENS = 13;

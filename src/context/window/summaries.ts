@@ -1,6 +1,6 @@
 // Replacing ranges of messages with the model's summaries.
 
-import { CHARS_PER_TOKEN } from "../../kit/text.ts";
+import { CHARS_PER_TOKEN } from "../../kit/output/text.ts";
 import { sum } from "../format.ts";
 import { shrinkChange } from "./cooling.ts";
 import { type History, tokensWith } from "./history.ts";

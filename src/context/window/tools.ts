@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
-import type { Kit } from "../../kit/kit.ts";
-import { textResult } from "../../kit/output.ts";
+import { textResult } from "../../kit/output/output.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import type { ContextWindow } from "./window.ts";
 
 // Plain JSON Schema, since building these with Type costs start-up time.

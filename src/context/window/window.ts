@@ -10,9 +10,9 @@ import {
   type SessionBoundaryDraft,
   type TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
-import { modelName } from "../../kit/models.ts";
-import { readPrompt } from "../../kit/paths.ts";
 import { sessionWriter } from "../../kit/pi-internals/session-writes.ts";
+import { modelName } from "../../kit/settings/models.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { BranchFollower } from "../branch.ts";
 import { cacheLifetimeMs, pricesOf } from "../prices.ts";
 import { dueBatch } from "./cooling.ts";

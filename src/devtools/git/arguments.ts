@@ -1,4 +1,4 @@
-import { ArgumentError } from "../../kit/argument-error.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
 
 const DEFAULT_COUNT = 30;
 const MAX_COUNT = 1000;

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
-import { textOf } from "../../kit/text.ts";
+import { textOf } from "../../kit/output/text.ts";
+import { say } from "../../kit/ui/say.ts";
 
 export const git = defineFeature({
   id: "git",

@@ -1,4 +1,4 @@
-import { present, type TextResult } from "../../kit/output.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
 import { Git } from "../../kit/process/git.ts";
 import { gitArguments } from "./arguments.ts";
 

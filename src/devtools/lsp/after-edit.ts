@@ -1,9 +1,9 @@
 import type { Diagnostic } from "vscode-languageserver-protocol/node";
 import { fileOf, writesIn } from "../../kit/effects.ts";
-import type { Kit } from "../../kit/kit.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
 import type { Call } from "../../kit/owners/calls.ts";
-import { isWithin } from "../../kit/paths.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 import { diagnosticLine, messageOf, severityOf } from "./format.ts";
 import { handles } from "./placement.ts";
 import { type LspSettings, Pool } from "./pool.ts";

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { Value } from "typebox/value";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage, isRecord } from "../../kit/text.ts";
+import { errorMessage, isRecord } from "../../kit/output/text.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 import { DEFAULT_ROUTES, type Route } from "./routes.ts";
 
 export interface LspConfig {

@@ -12,9 +12,9 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-languageserver-protocol/node";
+import { clip, errorMessage, isRecord, oneLine } from "../../kit/output/text.ts";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
-import { type ProcessTree, spawnTree } from "../../kit/processes.ts";
-import { clip, errorMessage, isRecord, oneLine } from "../../kit/text.ts";
+import { type ProcessTree, spawnTree } from "../../kit/process/processes.ts";
 import type { Placement } from "./placement.ts";
 
 const CAPABILITIES: ClientCapabilities = {

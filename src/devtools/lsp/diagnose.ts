@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import type { Diagnostic } from "vscode-languageserver-protocol/node";
-import { present, type TextResult } from "../../kit/output.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { isSecretPath } from "../../kit/secrets.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
+import { isSecretPath } from "../../kit/storage/secrets.ts";
 import type { LspConfig } from "./config.ts";
 import type { OpenDocument } from "./documents.ts";
 import { diagnosticLine, severityOf, shortPath } from "./format.ts";

@@ -4,8 +4,8 @@ import { generateUnifiedPatch, withFileMutationQueue } from "@earendil-works/pi-
 import { TextDocumentEdit, TextEdit, type WorkspaceEdit } from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Effect } from "../../kit/effects.ts";
-import { present, type TextResult } from "../../kit/output.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
 import { pathOf } from "./documents.ts";
 import { shortPath } from "./format.ts";
 import type { Use } from "./pool.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { stepOf } from "../../../test/harness/children.ts";
 import { call, makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
 import { startTeam } from "../../../test/harness/team.ts";
-import { packagePath } from "../../kit/paths.ts";
+import { packagePath } from "../../kit/storage/paths.ts";
 import { parseConfig } from "./config.ts";
 import { pathOf } from "./documents.ts";
 

@@ -1,5 +1,5 @@
 import type { ApplyWorkspaceEditParams, CodeAction, Command, WorkspaceEdit } from "vscode-languageserver-protocol/node";
-import { type TextResult, textResult } from "../../kit/output.ts";
+import { type TextResult, textResult } from "../../kit/output/output.ts";
 import type { OpenDocument } from "./documents.ts";
 import { deliver, type FileChange, planChanges } from "./edits.ts";
 import type { FixCall } from "./parameters.ts";

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import type { Diagnostic, Position } from "vscode-languageserver-protocol/node";
-import { isWithin } from "../../kit/paths.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 
 const SEVERITIES = ["error", "error", "warning", "info", "hint"];
 

@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import { defineFeature, lowers } from "../../kit/feature.ts";
-import { lazy } from "../../kit/lazy.ts";
+import { lazy } from "../../kit/process/lazy.ts";
 import { diagnosticsParameters, fixParameters, navigateParameters, under } from "./parameters.ts";
 
 export const lsp = defineFeature({

@@ -9,11 +9,11 @@ import {
   SymbolKind,
   type WorkspaceEdit,
 } from "vscode-languageserver-protocol/node";
-import { ArgumentError } from "../../kit/argument-error.ts";
-import { present, type TextResult } from "../../kit/output.ts";
-import { isWithin } from "../../kit/paths.ts";
-import { isSecretPath } from "../../kit/secrets.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
+import { isSecretPath } from "../../kit/storage/secrets.ts";
 import { pathOf } from "./documents.ts";
 import { deliver, planChanges } from "./edits.ts";
 import { where } from "./format.ts";

@@ -1,8 +1,8 @@
 // Which servers a file gets, in which folder, and from which program.
 import { existsSync } from "node:fs";
 import { delimiter, dirname, extname, join, resolve } from "node:path";
-import { isWithin } from "../../kit/paths.ts";
-import { findProgram } from "../../kit/processes.ts";
+import { findProgram } from "../../kit/process/processes.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 import type { Route } from "./routes.ts";
 
 export interface Placement {

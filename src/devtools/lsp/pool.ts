@@ -1,10 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { CallRequest } from "../../kit/caller.ts";
 import { callerOf } from "../../kit/caller.ts";
-import { accept, isAccepted } from "../../kit/consent.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { shellQuote } from "../../kit/processes.ts";
-import { shellLaunch } from "../../kit/shell-launch.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { shellLaunch } from "../../kit/owners/shell-launch.ts";
+import { shellQuote } from "../../kit/process/processes.ts";
+import { accept, isAccepted } from "../../kit/settings/consent.ts";
 import { type LspConfig, readConfig } from "./config.ts";
 import { missingServer, type Placement } from "./placement.ts";
 import { OutdatedServer, Server } from "./server.ts";

@@ -1,6 +1,6 @@
 import type { Diagnostic, FullDocumentDiagnosticReport, Position } from "vscode-languageserver-protocol/node";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
-import { Queue } from "../../kit/queue.ts";
+import { Queue } from "../../kit/process/queue.ts";
 import { abortable, Connection } from "./connection.ts";
 import { Documents, type OpenDocument, TSSERVER_REQUEST } from "./documents.ts";
 import type { Placement } from "./placement.ts";

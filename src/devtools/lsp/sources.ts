@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { errorCode, errorMessage } from "../../kit/text.ts";
+import { errorCode, errorMessage } from "../../kit/output/text.ts";
 
 const SKIPPED = ["node_modules", "dist", "build", "target", "vendor", "venv", "__pycache__", "coverage"];
 const MAX_ENTRIES = 100_000;

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
-import { alignColumns } from "../../kit/columns.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage, plainText, plural } from "../../kit/text.ts";
+import { errorMessage, plainText, plural } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
+import { say } from "../../kit/ui/say.ts";
 import { readConfig } from "./config.ts";
 import { shortPath } from "./format.ts";
 import { place } from "./placement.ts";

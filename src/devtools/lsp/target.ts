@@ -1,4 +1,4 @@
-import { resolvePath } from "../../kit/resolve-path.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { OpenDocument } from "./documents.ts";
 import { under } from "./parameters.ts";
 import { type Placement, placeFile } from "./placement.ts";

@@ -1,10 +1,10 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { type LiveListSource, showLiveList } from "../../kit/live-list.ts";
-import { present } from "../../kit/output.ts";
-import { say } from "../../kit/say.ts";
-import { plural, textOf } from "../../kit/text.ts";
+import { present } from "../../kit/output/output.ts";
+import { plural, textOf } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { type LiveListSource, showLiveList } from "../../kit/ui/live-list.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { findProcess, forget, visibleTo } from "./manager.ts";
 import { readLog } from "./reading.ts";

@@ -1,6 +1,6 @@
 import { defineFeature, lowers } from "../../kit/feature.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import type { ProcessesPort } from "../../kit/ports/processes.ts";
-import { isRecord } from "../../kit/text.ts";
 import { declaredParameters, procEffects } from "./parameters.ts";
 import { defaults, schema } from "./settings.ts";
 import { processTable } from "./table.ts";

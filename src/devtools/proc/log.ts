@@ -1,4 +1,4 @@
-import { plainText } from "../../kit/text.ts";
+import { plainText } from "../../kit/output/text.ts";
 
 export type Stream = "out" | "err";
 

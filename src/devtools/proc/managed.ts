@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
+import { errorMessage } from "../../kit/output/text.ts";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
-import { killGroup, type ProcessTree, spawnTree } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { killGroup, type ProcessTree, spawnTree } from "../../kit/process/processes.ts";
 import { Log } from "./log.ts";
 import type { ProcSettings } from "./settings.ts";
 

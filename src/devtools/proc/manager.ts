@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import type { Kit } from "../../kit/kit.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { ManagedProcess, type ProcessSpec } from "./managed.ts";
 import { showPanel } from "./panel.ts";
 import { endNotice } from "./report.ts";

@@ -1,4 +1,4 @@
-import type { Kit } from "../../kit/kit.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { processRows } from "./report.ts";
 import type { ProcSettings } from "./settings.ts";

@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
 import type { Effect } from "../../kit/effects.ts";
-import { shellQuote } from "../../kit/processes.ts";
+import { shellQuote } from "../../kit/process/processes.ts";
 import { processTable } from "./table.ts";
 
 const action = Type.Enum(["run", "list", "status", "logs", "write", "stop", "kill", "forget"], { type: "string" });

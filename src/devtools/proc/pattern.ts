@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm";
-import { errorCode, errorMessage } from "../../kit/text.ts";
+import { errorCode, errorMessage } from "../../kit/output/text.ts";
 import type { LogLine } from "./log.ts";
 
 const TIME_LIMIT_MS = 1000;

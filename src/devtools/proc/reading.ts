@@ -1,5 +1,5 @@
-import type { Output } from "../../kit/output.ts";
-import { plural } from "../../kit/text.ts";
+import type { Output } from "../../kit/output/output.ts";
+import { plural } from "../../kit/output/text.ts";
 import type { Stream } from "./log.ts";
 import type { ManagedProcess, Reader } from "./managed.ts";
 import { lineFilter } from "./pattern.ts";

@@ -1,6 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
-import { alignColumns, elapsed } from "../../kit/columns.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { alignColumns, elapsed } from "../../kit/ui/columns.ts";
 import type { LogLine } from "./log.ts";
 import type { ManagedProcess, Reader } from "./managed.ts";
 

@@ -1,11 +1,11 @@
 import { validateToolArguments } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { type Output, present, type TextResult, textResult } from "../../kit/output.ts";
+import { type Output, present, type TextResult, textResult } from "../../kit/output/output.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { shellLaunch } from "../../kit/owners/shell-launch.ts";
 import type { ShellRequest } from "../../kit/ports/guard.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { shellLaunch } from "../../kit/shell-launch.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { findProcess, forget, startProcess, visibleTo } from "./manager.ts";
 import { commandLine, fullParameters, type ProcCall } from "./parameters.ts";

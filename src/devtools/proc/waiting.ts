@@ -1,5 +1,5 @@
 import { connect } from "node:net";
-import { clip } from "../../kit/text.ts";
+import { clip } from "../../kit/output/text.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { lineFilter } from "./pattern.ts";
 

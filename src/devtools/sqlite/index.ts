@@ -1,6 +1,6 @@
 import { type Static, Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import { sqlEffects } from "./statements.ts";
 
 const scalar = Type.Unsafe<string | number | boolean | null>({ type: ["string", "number", "boolean", "null"] });

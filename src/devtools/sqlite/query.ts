@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import { ArgumentError } from "../../kit/argument-error.ts";
-import { JobFailure, runIsolated } from "../../kit/isolate.ts";
-import { present, type TextResult } from "../../kit/output.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
+import { JobFailure, runIsolated } from "../../kit/process/isolate.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { SqliteCall } from "./index.ts";
 import type { SqliteJob } from "./sqlite.worker.ts";
 import { isReadOnly } from "./statements.ts";

@@ -1,6 +1,6 @@
 import { DatabaseSync, type SQLInputValue, type SQLOutputValue, type StatementSync } from "node:sqlite";
-import { serveJobs } from "../../kit/serve-jobs.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
+import { serveJobs } from "../../kit/process/serve-jobs.ts";
 import { tokensOf } from "./statements.ts";
 
 type Scalar = string | number | boolean | null;

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { ExtensionContext, UserBashEvent, UserBashEventResult } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
-import { errorMessage, plainText } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/output/text.ts";
 import { needsTerminal } from "./detect.ts";
 
 /** Runs a `!` command on the real terminal if it needs one. Pi gets only the exit code. */

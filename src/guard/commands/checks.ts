@@ -1,5 +1,5 @@
-import type { Finding } from "../../kit/checks.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { bashOwner } from "../bash-owner.ts";
 import type { Gate } from "../gate.ts";
 import { findMode } from "../modes.ts";

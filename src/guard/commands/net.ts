@@ -1,6 +1,6 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import { say } from "../../kit/say.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { Gate } from "../gate.ts";
 import { NETWORK_SETTINGS, type NetworkSetting, requireNetwork } from "../modes.ts";
 import type { GuardSession } from "../proposal.ts";

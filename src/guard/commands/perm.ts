@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import { say } from "../../kit/say.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { Gate } from "../gate.ts";
 import { changeProjectGrants, projectGrants } from "../grants.ts";
 import { modeNames, requireMode } from "../modes.ts";

@@ -1,8 +1,8 @@
 // Answers another extension's `hub:ask`. Asking the user about a `confirm` is left to that extension.
 import type { Effect } from "../../kit/effects.ts";
-import { atOnce } from "../../kit/slices.ts";
-import { isRecord } from "../../kit/text.ts";
-import { effectsOf } from "../../kit/tool-effects.ts";
+import { isRecord } from "../../kit/output/text.ts";
+import { effectsOf } from "../../kit/owners/tool-effects.ts";
+import { atOnce } from "../../kit/process/slices.ts";
 import type { Gate } from "../gate.ts";
 import type { GuardSession } from "../proposal.ts";
 import type { Ask, Capability, Replies, Result } from "./bus.ts";

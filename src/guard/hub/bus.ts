@@ -1,6 +1,6 @@
 // The `hub:` protocol on `pi.events`: who provides which decisions, and asking them.
 import type { EventBus } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 
 export interface Capability {
   what: string;

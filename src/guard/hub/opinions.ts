@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { CallRequest } from "../../kit/caller.ts";
 import type { Effect } from "../../kit/effects.ts";
-import type { Work } from "../../kit/slices.ts";
+import type { Work } from "../../kit/process/slices.ts";
 import { conclude, deliberate } from "../policy/decide.ts";
 import { ask, type Decision, deny, type Situation } from "../policy/types.ts";
 import type { GuardSession } from "../proposal.ts";

@@ -1,5 +1,5 @@
 import type { EventBus } from "@earendil-works/pi-coding-agent";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 
 /** `hub:user-wait:` keeps the list of what waits for the user. */
 export function trackWaits(events: EventBus): void {

@@ -1,10 +1,10 @@
 import { basename } from "node:path/posix";
-import { escapeWildcards } from "../../kit/glob.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
 import { parseCommand } from "../../kit/process/shell/analyse.ts";
 import { behaviourOf, NETWORK_PROGRAMS } from "../../kit/process/shell/programs.ts";
 import { type Access, literal, type ParsedCommand, type Risk, type Step } from "../../kit/process/shell/types.ts";
-import type { Work } from "../../kit/slices.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import type { Work } from "../../kit/process/slices.ts";
+import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { usesSandbox } from "../modes.ts";
 import { holds } from "./machine.ts";
 import { isNearMiss } from "./near-miss.ts";

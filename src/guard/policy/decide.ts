@@ -1,6 +1,6 @@
 import type { Effect, UnknownEffect } from "../../kit/effects.ts";
-import { escapeWildcards } from "../../kit/glob.ts";
-import { atOnce, type Work } from "../../kit/slices.ts";
+import { atOnce, type Work } from "../../kit/process/slices.ts";
+import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { judgeCommand } from "./command.ts";
 import { byPolicy, judgeRequest } from "./network.ts";
 import { judgeOtherArguments } from "./other-tools.ts";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { attempt, disk, type Files } from "../../kit/process/disk.ts";
-import { type PathSystem, thisSystem } from "../../kit/resolve-path.ts";
+import { type PathSystem, thisSystem } from "../../kit/storage/resolve-path.ts";
 
 /** Its paths are the system's own. */
 export interface Machine {

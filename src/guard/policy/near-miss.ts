@@ -1,7 +1,7 @@
 // A command that does what an ask or deny rule names, in other words than the rule's.
 import { basename, normalize } from "node:path/posix";
-import { wildcardMatcher } from "../../kit/glob.ts";
 import type { Step } from "../../kit/process/shell/types.ts";
+import { wildcardMatcher } from "../../kit/storage/glob.ts";
 import type { Rule } from "./rules.ts";
 
 /** The long flags that rules name most, by the short one that means the same. */

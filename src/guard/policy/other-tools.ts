@@ -2,7 +2,7 @@
 import { isAbsolute } from "node:path/posix";
 import type { NamedValue, UnknownEffect } from "../../kit/effects.ts";
 import { attempt } from "../../kit/process/disk.ts";
-import type { Work } from "../../kit/slices.ts";
+import type { Work } from "../../kit/process/slices.ts";
 import { judgeCommand } from "./command.ts";
 import { judgePath } from "./paths.ts";
 import { type Objection, type Situation, singlesOut } from "./types.ts";

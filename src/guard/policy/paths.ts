@@ -1,6 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path/posix";
-import { escapeWildcards, globMatcher, splitGlob } from "../../kit/glob.ts";
-import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/secrets.ts";
+import { escapeWildcards, globMatcher, splitGlob } from "../../kit/storage/glob.ts";
+import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/storage/secrets.ts";
 import { holds, routeFrom } from "./machine.ts";
 import type { Rule } from "./rules.ts";
 import { isProtectedRoute } from "./sensitive.ts";

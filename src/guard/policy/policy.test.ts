@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { Home } from "../../../test/harness/home.ts";
-import { shellQuote } from "../../kit/processes.ts";
+import { shellQuote } from "../../kit/process/processes.ts";
 import { labelled, plantTree, situationIn } from "../fixtures/tree.ts";
 import { decide } from "./decide.ts";
 import { judgeConnection } from "./network.ts";

@@ -1,6 +1,7 @@
 // What people mean by a rule when they write it as for a shell, a .gitignore or another agent.
-import { escapeWildcards, hasWildcard, unescapeWildcards } from "../../kit/glob.ts";
+
 import type { Files } from "../../kit/process/disk.ts";
+import { escapeWildcards, hasWildcard, unescapeWildcards } from "../../kit/storage/glob.ts";
 import { RULE_KINDS, type RuleKind } from "../settings.ts";
 import { filesOf, type Machine } from "./machine.ts";
 

@@ -1,6 +1,7 @@
 // Rules that do not do what they seem to, each with the spelling that would.
-import { hasWildcard } from "../../kit/glob.ts";
-import { oneLine } from "../../kit/text.ts";
+
+import { oneLine } from "../../kit/output/text.ts";
+import { hasWildcard } from "../../kit/storage/glob.ts";
 import type { GuardSettings } from "../settings.ts";
 import { type Machine, thisMachine } from "./machine.ts";
 import {

@@ -1,7 +1,13 @@
 // A rule is `kind:pattern`. `*` matches anything, slashes and line breaks too; `?` matches one character.
 import { isAbsolute, join, resolve } from "node:path/posix";
-import { escapeWildcards, hasWildcard, type Matcher, unescapeWildcards, wildcardMatcher } from "../../kit/glob.ts";
-import { foldSpelling } from "../../kit/resolve-path.ts";
+import {
+  escapeWildcards,
+  hasWildcard,
+  type Matcher,
+  unescapeWildcards,
+  wildcardMatcher,
+} from "../../kit/storage/glob.ts";
+import { foldSpelling } from "../../kit/storage/resolve-path.ts";
 import type { Rules } from "../modes.ts";
 import { type Anchors, meaningsOf, nativeMeaning, PATH_KINDS, type RuleKind, splitRule } from "./rule-spellings.ts";
 

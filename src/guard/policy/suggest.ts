@@ -1,5 +1,5 @@
-import { escapeWildcards } from "../../kit/glob.ts";
 import type { Step } from "../../kit/process/shell/types.ts";
+import { escapeWildcards } from "../../kit/storage/glob.ts";
 
 /** How many words name the action. Any other program is remembered by its whole command. */
 const ACTION_WORDS: [RegExp, number][] = [

@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Home } from "../../../test/harness/home.ts";
 import { lacks } from "../../../test/harness/index.ts";
-import { shellQuote } from "../../kit/processes.ts";
+import { shellQuote } from "../../kit/process/processes.ts";
 import { situationIn } from "../fixtures/tree.ts";
 import { decide } from "./decide.ts";
 

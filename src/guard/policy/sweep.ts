@@ -1,8 +1,9 @@
 // Outside the sandbox nothing is hidden, so a command that goes through a folder is judged by what it would print.
-import { globMatcher } from "../../kit/glob.ts";
+
 import type { Entry } from "../../kit/process/disk.ts";
 import type { Sweep } from "../../kit/process/shell/types.ts";
-import type { Work } from "../../kit/slices.ts";
+import type { Work } from "../../kit/process/slices.ts";
+import { globMatcher } from "../../kit/storage/glob.ts";
 import { isCredential, judgePath } from "./paths.ts";
 import { ask, type Objection, type Situation, singlesOut } from "./types.ts";
 

@@ -1,7 +1,7 @@
 // Tells whether the sandbox is why a command failed.
 import { dirname, join, relative, resolve } from "node:path";
-import { escapeWildcards } from "../../kit/glob.ts";
-import { isWithin } from "../../kit/paths.ts";
+import { escapeWildcards } from "../../kit/storage/glob.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 import { judgePath } from "../policy/paths.ts";
 import type { Situation } from "../policy/types.ts";
 import type { Confined, Sandbox } from "./sandbox.ts";

@@ -1,8 +1,8 @@
 // The file system that one sandboxed command sees. It follows from the same policy as the file tools.
 import { basename, delimiter, join, relative } from "node:path";
 import { getPackageDir } from "@earendil-works/pi-coding-agent";
-import { isWithin, packagePath, privateTempDir, tempRoot } from "../../kit/paths.ts";
-import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/secrets.ts";
+import { isWithin, packagePath, privateTempDir, tempRoot } from "../../kit/storage/paths.ts";
+import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/storage/secrets.ts";
 import { isCredential, judgePath, rootOf } from "../policy/paths.ts";
 import type { Rule } from "../policy/rules.ts";
 import { PROTECTED_IN_HOME, startsProtection } from "../policy/sensitive.ts";

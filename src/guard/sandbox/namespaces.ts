@@ -4,10 +4,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { Server, Socket } from "node:net";
 import { delimiter } from "node:path";
 import { text as readText } from "node:stream/consumers";
-import { isWithin, workerPath } from "../../kit/paths.ts";
+import { oneLine } from "../../kit/output/text.ts";
 import { attempt } from "../../kit/process/disk.ts";
-import { findProgram, killGroup, run, spawnGroup } from "../../kit/processes.ts";
-import { oneLine } from "../../kit/text.ts";
+import { findProgram, killGroup, run, spawnGroup } from "../../kit/process/processes.ts";
+import { isWithin, workerPath } from "../../kit/storage/paths.ts";
 import type { RelayOrder } from "./relay.worker.ts";
 
 const START_LIMIT_MS = 15_000;

@@ -12,8 +12,8 @@ import {
 import { request as secureRequest } from "node:https";
 import { connect, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
-import { proxySetting } from "../../kit/proxy.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { proxySetting } from "../../kit/process/proxy.ts";
 import { join } from "./ports.ts";
 
 /** Throws a {@link Refusal}. `signal` aborts when the command stops waiting. */

@@ -2,9 +2,9 @@
 import { rmdirSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import type { CallRequest } from "../../kit/caller.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import type { ShellLaunch, ShellRequest } from "../../kit/ports/guard.ts";
 import { attempt } from "../../kit/process/disk.ts";
-import { errorMessage } from "../../kit/text.ts";
 import { judgeConnection } from "../policy/network.ts";
 import type { Situation } from "../policy/types.ts";
 import { session } from "../session.ts";

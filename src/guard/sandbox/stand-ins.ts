@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { privateTempDir } from "../../kit/paths.ts";
 import { attempt } from "../../kit/process/disk.ts";
+import { privateTempDir } from "../../kit/storage/paths.ts";
 
 export const HIDDEN_NOTE = "# Hidden by the pi-rig sandbox";
 

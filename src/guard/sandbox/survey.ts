@@ -2,7 +2,7 @@
 import { type Dirent, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../kit/process/disk.ts";
-import { findProgram } from "../../kit/processes.ts";
+import { findProgram } from "../../kit/process/processes.ts";
 
 const MAX_FOLDERS = 500;
 const MAX_ENTRIES = 10_000;

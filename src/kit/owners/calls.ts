@@ -9,9 +9,9 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { type CallRequest, callerOf, type Refusal, type Verdict } from "../caller.ts";
 import type { Effect } from "../effects.ts";
-import type { Lifetime } from "../lifetime.ts";
-import { errorMessage } from "../text.ts";
-import type { Tools } from "../tools.ts";
+import { errorMessage } from "../output/text.ts";
+import type { Lifetime } from "./lifetime.ts";
+import type { Tools } from "./tools.ts";
 
 /**
  * In this order. For a call: change its input; turn it down whatever the policy; decide and ask; prepare for a run
@@ -125,7 +125,7 @@ export class Calls {
   }
 
   async #effectFinder({ tool, input, caller }: Call): Promise<() => Effect[]> {
-    const { effectsOf } = await import("../tool-effects.ts");
+    const { effectsOf } = await import("./tool-effects.ts");
     return () => effectsOf(tool, input, caller.cwd, this.#tools, this.#pi);
   }
 

@@ -9,12 +9,12 @@ import {
   type ExtensionFactory,
   type ToolCallEvent,
 } from "@earendil-works/pi-coding-agent";
-import type { Check, Finding } from "../checks.ts";
-import { Lifetime } from "../lifetime.ts";
+import { errorMessage, textOf } from "../output/text.ts";
 import { type CallStep, Calls } from "../owners/calls.ts";
-import { privateTempDir } from "../paths.ts";
-import { errorMessage, textOf } from "../text.ts";
-import { Tools } from "../tools.ts";
+import type { Check, Finding } from "../owners/checks.ts";
+import { Lifetime } from "../owners/lifetime.ts";
+import { Tools } from "../owners/tools.ts";
+import { privateTempDir } from "../storage/paths.ts";
 import { findExtensions, otherPackagesIn } from "./extension-runner.ts";
 import { fileOpenedByPi } from "./file-lookup.ts";
 import { didYieldFlags } from "./flag-conflicts.ts";

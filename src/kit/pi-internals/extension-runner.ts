@@ -2,7 +2,7 @@
 
 import { isAbsolute } from "node:path";
 import { type Extension, type ExtensionContext, ExtensionRunner, ModelRuntime } from "@earendil-works/pi-coding-agent";
-import { isWithin, packagePath } from "../paths.ts";
+import { isWithin, packagePath } from "../storage/paths.ts";
 
 export interface LoadedExtensions {
   runner: ExtensionRunner;

@@ -1,7 +1,7 @@
 // Pi does not export how its file tools find a file, and the guard must judge the very one that they open.
 import { existsSync } from "node:fs";
 import { VERSION } from "@earendil-works/pi-coding-agent";
-import { firstExisting, macSpellings, placePath, spellingsOf, withPlainSpaces } from "../resolve-path.ts";
+import { firstExisting, macSpellings, placePath, spellingsOf, withPlainSpaces } from "../storage/resolve-path.ts";
 
 export type PiFileTool = "read" | "write" | "edit" | "grep" | "find" | "ls";
 

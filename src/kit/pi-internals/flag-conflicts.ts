@@ -1,6 +1,6 @@
 // Pi has no API that tells an extension which flags others registered. Delete this when it has one.
 import { DefaultResourceLoader, type Extension } from "@earendil-works/pi-coding-agent";
-import { isWithin, packagePath } from "../paths.ts";
+import { isWithin, packagePath } from "../storage/paths.ts";
 
 type Detector = (this: unknown, extensions: Extension[]) => unknown;
 type Listener = (flag: string, owner: string) => void;

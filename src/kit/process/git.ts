@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { type RunOptions, type RunResult, run } from "../processes.ts";
-import { clip, oneLine } from "../text.ts";
+import { clip, oneLine } from "../output/text.ts";
 import { ALWAYS_OFF, DIFF_FLAGS, type Disarming, disarm, PROGRAM_KEYS, parseSettings } from "./git-programs.ts";
+import { type RunOptions, type RunResult, run } from "./processes.ts";
 
 const DEFAULTS = { timeoutMs: 60_000, maxBytes: 64 * 1024 * 1024 };
 const MAX_SUBMODULE_DEPTH = 8;

@@ -1,8 +1,8 @@
 import type { TSchema } from "typebox";
 import { Value } from "typebox/value";
 import type { AnyFeature } from "../feature.ts";
-import { parseJsonObject, readUserFile } from "../jsonc.ts";
-import { clip, errorMessage, isRecord, oneLine } from "../text.ts";
+import { clip, errorMessage, isRecord, oneLine } from "../output/text.ts";
+import { parseJsonObject, readUserFile } from "./jsonc.ts";
 import { featureProperties, SETTINGS_VERSION } from "./schema.ts";
 
 /** Values by feature id, then by key. */

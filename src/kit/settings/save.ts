@@ -1,9 +1,9 @@
 import { pathToFileURL } from "node:url";
 import { applyEdits, modify } from "jsonc-parser";
-import { withFileLock, writeAtomically } from "../files.ts";
-import { parseJsonObject, readUserFile } from "../jsonc.ts";
-import { packagePath } from "../paths.ts";
-import { errorMessage } from "../text.ts";
+import { errorMessage } from "../output/text.ts";
+import { withFileLock, writeAtomically } from "../storage/files.ts";
+import { packagePath } from "../storage/paths.ts";
+import { parseJsonObject, readUserFile } from "./jsonc.ts";
 import { SETTINGS_VERSION } from "./schema.ts";
 
 export async function saveSetting(path: string, keyPath: (string | number)[], value: unknown): Promise<void> {

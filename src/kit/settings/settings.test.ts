@@ -3,8 +3,8 @@ import { Type } from "typebox";
 import { expect, test, vi } from "vitest";
 import { makeHome } from "../../../test/harness/index.ts";
 import { features as shipped } from "../../index.ts";
-import { accept } from "../consent.ts";
 import { defineFeature } from "../feature.ts";
+import { accept } from "./consent.ts";
 import { Settings } from "./settings.ts";
 
 const features = [

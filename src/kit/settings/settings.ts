@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { isAccepted } from "../consent.ts";
 import type { AnyFeature } from "../feature.ts";
+import { isAccepted } from "./consent.ts";
 import { type Layer, readSettingsFile, type SettingsProblem } from "./file.ts";
 import { featureDefaults } from "./schema.ts";
 

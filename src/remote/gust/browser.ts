@@ -1,6 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Input, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { errorMessage, oneLine } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
 import { DIVIDER_WIDTH, frame, hintLines, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
 import { CANCEL, CONFIRM, isPressed, type Key } from "../../kit/ui/keys.ts";
 import { listRows, moved, Scroll } from "../../kit/ui/scrolling.ts";

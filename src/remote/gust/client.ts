@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
-import type { Finding } from "../../kit/checks.ts";
-import { run } from "../../kit/processes.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
+import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import { run } from "../../kit/process/processes.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { GustSettings } from "./index.ts";
 import { readSnapshot, readThread, readThreads, type Snapshot, type Thread } from "./threads.ts";
 

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import type { GustClient } from "./client.ts";
 
 /** Pauses Gust's reloads while the agent works, so that the page never shows half a change. */

@@ -1,6 +1,6 @@
 import type { Theme, ThemeColor } from "@earendil-works/pi-coding-agent";
 import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { clip, oneLine, plainText } from "../../kit/text.ts";
+import { clip, oneLine, plainText } from "../../kit/output/text.ts";
 import type { Thread } from "./threads.ts";
 import type { Worker } from "./workers.ts";
 

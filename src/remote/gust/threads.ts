@@ -1,7 +1,7 @@
 // What `gust ctl comments` prints.
 import { type Static, type TSchema, Type } from "typebox";
+import { clip, oneLine } from "../../kit/output/text.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
-import { clip, oneLine } from "../../kit/text.ts";
 
 /** Go writes an empty list as null. */
 const listOf = <Item extends TSchema>(item: Item) => Type.Union([Type.Array(item), Type.Null()]);

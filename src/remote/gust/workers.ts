@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Kit } from "../../kit/kit.ts";
-import { modelName } from "../../kit/models.ts";
-import { readPrompt } from "../../kit/paths.ts";
+import { clip, errorMessage, oneLine } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import type { AgentsPort } from "../../kit/ports/agents.ts";
-import { clip, errorMessage, oneLine } from "../../kit/text.ts";
+import { modelName } from "../../kit/settings/models.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { type GustClient, UsageError } from "./client.ts";
 import type { GustSettings } from "./index.ts";
 import { awaitsWorker, humanReplies, type Thread } from "./threads.ts";

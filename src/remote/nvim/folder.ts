@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../../kit/text.ts";
+import { errorCode } from "../../kit/output/text.ts";
 
 const SOCKET_FILE = /^[0-9a-f]{12}-(\d+)\.sock(\.info)?$/;
 

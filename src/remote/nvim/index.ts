@@ -1,8 +1,8 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { Bridge } from "./bridge.ts";
 
 export const nvim = defineFeature({

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { lacks, makeHome, RpcPi, Terminal, until } from "../../../test/harness/index.ts";
-import { packagePath } from "../../kit/paths.ts";
+import { packagePath } from "../../kit/storage/paths.ts";
 import { objectionTo } from "./folder.ts";
 
 async function homeWithSocket(options = {}) {

@@ -1,6 +1,6 @@
 // pi-nvim's messages: one line of JSON in, one line of JSON out.
 import type { Socket } from "node:net";
-import { errorMessage, isRecord } from "../../kit/text.ts";
+import { errorMessage, isRecord } from "../../kit/output/text.ts";
 
 const MAX_LINE_CHARS = 4_000_000;
 const IDLE_MS = 60_000;

@@ -1,6 +1,6 @@
-import type { Finding } from "../../kit/checks.ts";
-import { run } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import { run } from "../../kit/process/processes.ts";
 import type { TunnelSettings } from "./index.ts";
 
 export interface Address {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { renderUnicodeCompact } from "uqr";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { say } from "../../kit/ui/say.ts";
 import { configuredAddress, tailnetOrigin } from "./address.ts";
 import type { TunnelSettings, TunnelSlot } from "./index.ts";
 import { Tunnel } from "./tunnel.ts";

@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ExtensionAPI, ExtensionContext, ExtensionEvent } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { clip, oneLine, textOf } from "../../kit/text.ts";
+import { clip, oneLine, textOf } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { type Delivery, Outbox } from "../outbox.ts";
 import { Questions } from "./questions.ts";
 import { Refusal } from "./refusal.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { CODE_CSS } from "../../kit/code-css.ts";
-import { packagePath } from "../../kit/paths.ts";
+import { CODE_CSS } from "../../kit/output/code-css.ts";
+import { packagePath } from "../../kit/storage/paths.ts";
 
 export const LOADS_NOTHING = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 

@@ -1,5 +1,5 @@
-import { codeToHtml, markdownToHtml } from "../../kit/markdown-html.ts";
-import { serveJobs } from "../../kit/serve-jobs.ts";
+import { codeToHtml, markdownToHtml } from "../../kit/output/markdown-html.ts";
+import { serveJobs } from "../../kit/process/serve-jobs.ts";
 import type { Block } from "./transcript.ts";
 
 function render({ text, language }: Block): string {

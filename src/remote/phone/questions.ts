@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { spelledOut } from "../../kit/approval-dialog.ts";
-import type { Answer, Question, Screen } from "../../kit/approvals.ts";
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
+import type { Answer, Question, Screen } from "../../kit/owners/approvals.ts";
+import { spelledOut } from "../../kit/ui/approval-dialog.ts";
 import { Refusal } from "./refusal.ts";
 
 const MAX_BODY_CHARS = 200_000;

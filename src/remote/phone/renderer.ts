@@ -1,5 +1,5 @@
-import { runIsolated } from "../../kit/isolate.ts";
-import { Queue } from "../../kit/queue.ts";
+import { runIsolated } from "../../kit/process/isolate.ts";
+import { Queue } from "../../kit/process/queue.ts";
 import type { Block, Item } from "./transcript.ts";
 
 const TIMEOUT_MS = 5000;

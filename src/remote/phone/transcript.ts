@@ -3,9 +3,9 @@ import { extname } from "node:path";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { clip, isRecord, oneLine, plainText, plural, textOf } from "../../kit/text.ts";
-import type { Tools } from "../../kit/tools.ts";
-import { unwrapCall } from "../../kit/use-tool-call.ts";
+import { clip, isRecord, oneLine, plainText, plural, textOf } from "../../kit/output/text.ts";
+import type { Tools } from "../../kit/owners/tools.ts";
+import { unwrapCall } from "../../kit/owners/use-tool-call.ts";
 
 const PAGE_ITEMS = 40;
 /** A page ends early once it holds this much text. */

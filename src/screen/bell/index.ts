@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import { onTerminalStart, requireTerminal } from "../session.ts";
 
 /** A dialog this soon after a key is one that the user opened. */

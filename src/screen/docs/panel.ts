@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { ExtensionAPI, Theme } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { watchWorkTree } from "../git/watch.ts";
 
 const NAMED_IN_SUMMARY = 8;

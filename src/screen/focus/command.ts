@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { say } from "../../kit/ui/say.ts";
 import { saveSettings } from "../save.ts";
 import { BIAS, type Column, WIDTH } from "./column.ts";
 import { configure } from "./dialog.ts";

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type Menu, showMenu } from "../../kit/menu.ts";
 import { CONFIRM } from "../../kit/ui/keys.ts";
+import { type Menu, showMenu } from "../../kit/ui/menu.ts";
 import { BIAS, type Column, DEFAULT_COLUMN, WIDTH } from "./column.ts";
 import type { Focus } from "./focus.ts";
 

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
-import type { Lifetime } from "../../kit/lifetime.ts";
+import type { Lifetime } from "../../kit/owners/lifetime.ts";
 import { canSetColumn, setColumn } from "../../kit/pi-internals/reading-column.ts";
 import { tuiOf } from "../session.ts";
 import { type Column, place } from "./column.ts";

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
-import { findProgram } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import { findProgram } from "../../kit/process/processes.ts";
 import { readFigures } from "../git/figures.ts";
 import { readPullRequest } from "../git/pull-request.ts";
 import { Repository } from "../git/repository.ts";

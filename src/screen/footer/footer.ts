@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, ReadonlyFooterDataProvider } from "@earendil-works/pi-coding-agent";
 import type { TUI } from "@earendil-works/pi-tui";
-import type { Kit } from "../../kit/kit.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { fitRow, type Segment } from "../fit.ts";
 import { throttled, watchWorkTree } from "../git/watch.ts";
 import { oncePerBeat, sharedIn } from "../shared.ts";

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { Value } from "typebox/value";
-import { findProgram, run } from "../../kit/processes.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import { findProgram, run } from "../../kit/process/processes.ts";
 import { Repository } from "./repository.ts";
 
 export interface PullRequest {

@@ -1,5 +1,5 @@
 import { Git } from "../../kit/process/git.ts";
-import { findProgram } from "../../kit/processes.ts";
+import { findProgram } from "../../kit/process/processes.ts";
 
 const IN_BACKGROUND = { timeoutMs: 20_000, env: { LC_ALL: "C" }, withoutLfs: true };
 

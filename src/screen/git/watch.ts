@@ -1,8 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { mayChangeFiles } from "../../kit/effects.ts";
-import type { Kit } from "../../kit/kit.ts";
-import type { Lifetime } from "../../kit/lifetime.ts";
 import type { Call } from "../../kit/owners/calls.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import type { Lifetime } from "../../kit/owners/lifetime.ts";
 
 /** Lets start-up, or the request that follows a tool, go first. */
 const SETTLE_MS = 400;

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { findLegacyThemes } from "./legacy-theme.ts";
 import { rainOptions } from "./rain-options.ts";
 import { chosenHeader, type LookSettings } from "./settings.ts";

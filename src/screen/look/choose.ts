@@ -1,8 +1,8 @@
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import { showMenu } from "../../kit/menu.ts";
-import { say } from "../../kit/say.ts";
 import { CONFIRM } from "../../kit/ui/keys.ts";
+import { showMenu } from "../../kit/ui/menu.ts";
+import { say } from "../../kit/ui/say.ts";
 import { saveSettings } from "../save.ts";
 import { type Animation, animate } from "./animations.ts";
 import type { Dresser } from "./dresser.ts";

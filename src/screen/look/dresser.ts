@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import type { Component, TUI } from "@earendil-works/pi-tui";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { say } from "../../kit/ui/say.ts";
 import { tuiOf } from "../session.ts";
 import { animate } from "./animations.ts";
 import { installFrame } from "./frame.ts";

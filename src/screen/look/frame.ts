@@ -6,8 +6,8 @@ import {
   stripTerminalSequences,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Kit } from "../../kit/kit.ts";
-import { textOf } from "../../kit/text.ts";
+import { textOf } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { fit, type Segment } from "../fit.ts";
 import type { FooterSettings } from "../footer/settings.ts";
 import { usageReader } from "../footer/usage.ts";

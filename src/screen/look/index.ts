@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import { requireTerminal } from "../session.ts";
 import type { Dresser } from "./dresser.ts";
 import { chosenHeader, lookSchema } from "./settings.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { CONFIG_DIR_NAME, type ExtensionCommandContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { say } from "../../kit/say.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 import { saveSetting } from "../../kit/settings/save.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { say } from "../../kit/ui/say.ts";
 
 const LEGACY = "rem-cyberdeck";
 const CURRENT = "rose-cyberdeck";

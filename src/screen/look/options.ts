@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import { say } from "../../kit/say.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
+import { say } from "../../kit/ui/say.ts";
 import { editOptions } from "../options-menu.ts";
 import { saveSettings } from "../save.ts";
 import type { Dresser } from "./dresser.ts";

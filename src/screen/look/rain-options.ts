@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 import { type Appearance, type LookSettings, lookSchema } from "./settings.ts";
 
 export interface RainOptions {

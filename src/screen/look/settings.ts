@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import type { SettingsOf } from "../../kit/feature.ts";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 
 export const HEADERS = ["pi", "rose", "synthwave", "sword"] as const;
 export const INDICATORS = ["pi", "shimmer", "bar", "rain"] as const;

@@ -1,5 +1,5 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import { sharedIn } from "../shared.ts";
 import type { Animation } from "./animations.ts";
 

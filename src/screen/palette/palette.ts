@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { fuzzyFilter } from "@earendil-works/pi-tui";
-import { alignColumns } from "../../kit/columns.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { showMenu } from "../../kit/menu.ts";
-import { say } from "../../kit/say.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
 import { CONFIRM } from "../../kit/ui/keys.ts";
+import { showMenu } from "../../kit/ui/menu.ts";
+import { say } from "../../kit/ui/say.ts";
 import { type Preset, presetName } from "../presets/preset.ts";
 
 interface Action {

@@ -1,10 +1,10 @@
 import { type Api, clampThinkingLevel, getSupportedThinkingLevels, type Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { lookUpModel, modelName } from "../../kit/models.ts";
-import { pick } from "../../kit/pick.ts";
-import { say } from "../../kit/say.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { lookUpModel, modelName } from "../../kit/settings/models.ts";
+import { pick } from "../../kit/ui/pick.ts";
+import { say } from "../../kit/ui/say.ts";
 import { saveSettings } from "../save.ts";
 import { type Note, showList } from "./list.ts";
 import { type Preset, presetName } from "./preset.ts";

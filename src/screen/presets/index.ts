@@ -1,6 +1,6 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { EFFORTS } from "../../kit/models.ts";
+import { EFFORTS } from "../../kit/settings/models.ts";
 
 export const presets = defineFeature({
   id: "presets",

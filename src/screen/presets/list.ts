@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { type MenuControls, showMenu } from "../../kit/menu.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
 import { CONFIRM } from "../../kit/ui/keys.ts";
+import { type MenuControls, showMenu } from "../../kit/ui/menu.ts";
 import type { Preset } from "./preset.ts";
 
 export type Note = "in use" | "unavailable" | "";

@@ -1,5 +1,5 @@
-import type { Effort } from "../../kit/models.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import type { Effort } from "../../kit/settings/models.ts";
 
 export interface Preset {
   /** `provider/id` */

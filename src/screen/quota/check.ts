@@ -1,4 +1,4 @@
-import type { Finding } from "../../kit/checks.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import type { Meter } from "./meter.ts";
 
 export async function checkQuota(meter: Meter): Promise<Finding> {

@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { alignColumns } from "../../kit/columns.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
+import { say } from "../../kit/ui/say.ts";
 import { editOptions } from "../options-menu.ts";
 import { requireTerminal } from "../session.ts";
 import { clockTime, describeWindow, type Paint, paceMark } from "./bars.ts";

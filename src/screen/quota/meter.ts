@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import type { Lifetime } from "../../kit/lifetime.ts";
-import { Queue } from "../../kit/queue.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import type { Lifetime } from "../../kit/owners/lifetime.ts";
+import { Queue } from "../../kit/process/queue.ts";
 import { sharedIn } from "../shared.ts";
 import { type Paint, quotaForms } from "./bars.ts";
 import { nextPollAt, poll, type Reading } from "./poll.ts";

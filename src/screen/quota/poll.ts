@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
-import { readStore, type Store, updateStore } from "../../kit/store.ts";
-import { errorCode, errorMessage, isRecord, oneLine } from "../../kit/text.ts";
+import { errorCode, errorMessage, isRecord, oneLine } from "../../kit/output/text.ts";
+import { readStore, type Store, updateStore } from "../../kit/storage/store.ts";
 import { PROVIDERS, type UsageProvider, type UsageWindow } from "./providers.ts";
 import type { Subscribed } from "./subscription.ts";
 

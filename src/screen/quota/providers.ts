@@ -1,4 +1,4 @@
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import type { Subscribed } from "./subscription.ts";
 
 export interface UsageWindow {

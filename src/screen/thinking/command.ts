@@ -1,10 +1,10 @@
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { showMenu } from "../../kit/menu.ts";
-import { EFFORTS, type Effort } from "../../kit/models.ts";
-import { say } from "../../kit/say.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { EFFORTS, type Effort } from "../../kit/settings/models.ts";
 import { CONFIRM } from "../../kit/ui/keys.ts";
+import { showMenu } from "../../kit/ui/menu.ts";
+import { say } from "../../kit/ui/say.ts";
 import { saveSettings } from "../save.ts";
 
 /** `/effort [cycle | <level>]` */

@@ -1,8 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Approvals } from "../../kit/approvals.ts";
 import { callerOf } from "../../kit/caller.ts";
-import { type TextResult, textResult } from "../../kit/output.ts";
-import { oneLine } from "../../kit/text.ts";
+import { type TextResult, textResult } from "../../kit/output/output.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import type { Approvals } from "../../kit/owners/approvals.ts";
 import type { AskedQuestion } from "./index.ts";
 
 const NO_UI = "Nobody can be asked: Pi is running with no UI. Decide for yourself, and state your assumption.";

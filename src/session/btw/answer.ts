@@ -1,9 +1,9 @@
 import type { Message } from "@earendil-works/pi-ai";
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Kit } from "../../kit/kit.ts";
-import { readPrompt } from "../../kit/paths.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage, plainText } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
+import { say } from "../../kit/ui/say.ts";
 import { askAside } from "../side-request.ts";
 import { AnswerView } from "./view.ts";
 

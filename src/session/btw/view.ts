@@ -1,6 +1,6 @@
 import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Markdown, Text, type TUI } from "@earendil-works/pi-tui";
-import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
 import { frame, hintLines, innerWidth } from "../../kit/ui/frame.ts";
 import { CANCEL, CONFIRM, isPressed, rowsMoved } from "../../kit/ui/keys.ts";
 import { Scroll } from "../../kit/ui/scrolling.ts";

@@ -2,11 +2,11 @@ import { lstatSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type ExtensionAPI, type ExtensionCommandContext, parseSessionEntries } from "@earendil-works/pi-coding-agent";
-import { withFileLock, writeAtomically } from "../../kit/files.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage } from "../../kit/text.ts";
-import { timeStamp } from "../../kit/time-stamp.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { timeStamp } from "../../kit/output/time-stamp.ts";
+import { withFileLock, writeAtomically } from "../../kit/storage/files.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
+import { say } from "../../kit/ui/say.ts";
 import { askForTitle } from "../side-request.ts";
 
 export async function exportBranch(

@@ -1,8 +1,8 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { EntryKind } from "../../kit/entries.ts";
-import type { Lifetime } from "../../kit/lifetime.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
+import type { Lifetime } from "../../kit/owners/lifetime.ts";
+import { EntryKind } from "../../kit/storage/entries.ts";
+import { say } from "../../kit/ui/say.ts";
 import { askForTitle } from "../side-request.ts";
 
 const ENTRY = new EntryKind<{ title: string; label?: string }>({ type: "rig:auto-name" });

@@ -1,7 +1,7 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
-import { isRecord, oneLine } from "../../kit/text.ts";
+import { isRecord, oneLine } from "../../kit/output/text.ts";
+import { say } from "../../kit/ui/say.ts";
 
 /** Pi writes its own title when the name or the session changes; ours must come after. */
 const AFTER_PI_MS = 100;

@@ -1,7 +1,7 @@
 import { copyToClipboard, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Input, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
-import { Queue } from "../../kit/queue.ts";
-import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
+import { Queue } from "../../kit/process/queue.ts";
 import { DIVIDER_WIDTH, frame, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
 import { CANCEL, CONFIRM, isPressed, rowsMoved, withBoundKeys } from "../../kit/ui/keys.ts";
 import { listRows, Scroll } from "../../kit/ui/scrolling.ts";

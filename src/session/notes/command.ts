@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Lifetime } from "../../kit/lifetime.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import type { Lifetime } from "../../kit/owners/lifetime.ts";
+import { say } from "../../kit/ui/say.ts";
 import { browserState, NoteBrowser, projectForNew } from "./browser.ts";
 import { Composer } from "./composer.ts";
 import { type Note, notesPath, readNotes, saveNote, titleOf } from "./folder.ts";

@@ -1,6 +1,6 @@
 import { getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Editor, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
-import { errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
 import { CANCEL, isPressed, withBoundKeys } from "../../kit/ui/keys.ts";
 import { type Note, saveNote } from "./folder.ts";
 

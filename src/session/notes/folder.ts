@@ -5,10 +5,10 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, stat } from "node:fs/promises";
 import { join, parse } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { withFileLock, writeAtomically } from "../../kit/files.ts";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
-import { timeStamp } from "../../kit/time-stamp.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
+import { timeStamp } from "../../kit/output/time-stamp.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
+import { withFileLock, writeAtomically } from "../../kit/storage/files.ts";
 
 export interface Note {
   file: string;

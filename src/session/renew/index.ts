@@ -1,7 +1,7 @@
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { defineFeature } from "../../kit/feature.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { say } from "../../kit/ui/say.ts";
 
 /** The API of the present Pi session. At module level, because the command outlives the session that it began in. */
 let present: { pi: ExtensionAPI; kit: Kit } | undefined;

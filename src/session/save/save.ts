@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { writeAtomically } from "../../kit/files.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage, textOf } from "../../kit/text.ts";
-import { timeStamp } from "../../kit/time-stamp.ts";
+import { errorMessage, textOf } from "../../kit/output/text.ts";
+import { timeStamp } from "../../kit/output/time-stamp.ts";
+import { writeAtomically } from "../../kit/storage/files.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
+import { say } from "../../kit/ui/say.ts";
 
 export async function saveLastReply(typed: string, ctx: ExtensionContext): Promise<void> {
   const reply = ctx.sessionManager

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
-import { splitWord } from "../../kit/commands.ts";
-import { pick } from "../../kit/pick.ts";
-import { say } from "../../kit/say.ts";
-import { readStore, updateStore } from "../../kit/store.ts";
-import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/text.ts";
+import { clip, errorMessage, oneLine, plainText, plural } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import { readStore, updateStore } from "../../kit/storage/store.ts";
+import { pick } from "../../kit/ui/pick.ts";
+import { say } from "../../kit/ui/say.ts";
 
 const stashSchema = Type.Object({ id: Type.String(), folder: Type.String(), text: Type.String() });
 type Stash = Static<typeof stashSchema>;

@@ -3,8 +3,8 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { type ExtensionContext, sessionEntryToContextMessages } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { readPrompt } from "../../kit/paths.ts";
-import { textOf } from "../../kit/text.ts";
+import { textOf } from "../../kit/output/text.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import type { Skill } from "./catalogue.ts";
 import { splitAtPlaceholders } from "./placeholders.ts";
 

@@ -1,11 +1,11 @@
 // The skills that exist: Pi's own list first, then the rig's.
 import { basename, dirname } from "node:path";
 import { type ExtensionAPI, loadSkillsFromDir, parseFrontmatter } from "@earendil-works/pi-coding-agent";
-import { readUserFile } from "../../kit/jsonc.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { packagePath } from "../../kit/paths.ts";
+import { errorMessage, isRecord } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
 import type { MadeSkill } from "../../kit/ports/skills.ts";
-import { errorMessage, isRecord } from "../../kit/text.ts";
+import { readUserFile } from "../../kit/settings/jsonc.ts";
+import { packagePath } from "../../kit/storage/paths.ts";
 
 export interface SkillsSession {
   pi: ExtensionAPI;

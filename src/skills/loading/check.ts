@@ -1,5 +1,5 @@
-import type { Finding } from "../../kit/checks.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { openSkill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
 

@@ -1,8 +1,8 @@
 // Pi's summary leaves only a paraphrase of a skill, so the ones in use come back whole.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { readPrompt } from "../../kit/paths.ts";
+import { CHARS_PER_TOKEN } from "../../kit/output/text.ts";
 import { sessionWriter } from "../../kit/pi-internals/session-writes.ts";
-import { CHARS_PER_TOKEN } from "../../kit/text.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { findWhole, inContext, onBranch, withPlaces, wrap } from "./blocks.ts";
 import type { Loader } from "./loader.ts";
 import { fillPlaceholders } from "./placeholders.ts";

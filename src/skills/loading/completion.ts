@@ -1,5 +1,5 @@
 import { type AutocompleteProvider, fuzzyFilter } from "@earendil-works/pi-tui";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
 import type { Loader } from "./loader.ts";
 
 const TOKEN = /(?<!\S)\/skill:[\w.-]*$/;

@@ -1,6 +1,6 @@
 // Skills that come when a file matching their `globs` is touched.
 import { relative } from "node:path";
-import { globMatcher, type Matcher } from "../../kit/glob.ts";
+import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
 import { type Catalogue, isForUserOnly, type Listing, openReadable } from "./catalogue.ts";
 
 export class GlobIndex {

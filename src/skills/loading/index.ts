@@ -1,11 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
-import { lazy } from "../../kit/lazy.ts";
-import { textResult } from "../../kit/output.ts";
+import { textResult } from "../../kit/output/output.ts";
+import { textOf } from "../../kit/output/text.ts";
 import type { MadeSkill } from "../../kit/ports/skills.ts";
-import { say } from "../../kit/say.ts";
-import { textOf } from "../../kit/text.ts";
+import { lazy } from "../../kit/process/lazy.ts";
+import { say } from "../../kit/ui/say.ts";
 import { completeSkills } from "./completion.ts";
 
 export const skills = defineFeature({

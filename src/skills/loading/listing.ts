@@ -1,7 +1,7 @@
 // Finding skills, for the model and the user.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { alignColumns } from "../../kit/columns.ts";
-import { clip, oneLine } from "../../kit/text.ts";
+import { clip, oneLine } from "../../kit/output/text.ts";
+import { alignColumns } from "../../kit/ui/columns.ts";
 import { findWhole, inContext } from "./blocks.ts";
 import { isForUserOnly, type Listing, openReadable, openSkill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";

@@ -2,7 +2,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
 import type { Call } from "../../kit/owners/calls.ts";
-import { readPrompt } from "../../kit/paths.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { findWhole, inContext, markersIn, onBranch, type Via, withPlaces, wrap } from "./blocks.ts";
 import { Catalogue, openReadable, type Skill, type SkillsSession } from "./catalogue.ts";
 import { GlobIndex } from "./globs.ts";

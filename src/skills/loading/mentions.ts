@@ -1,8 +1,8 @@
 // `/skill:name` in a prompt.
 import type { UserMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { say } from "../../kit/say.ts";
-import { errorMessage, textOf } from "../../kit/text.ts";
+import { errorMessage, textOf } from "../../kit/output/text.ts";
+import { say } from "../../kit/ui/say.ts";
 import { END, findWhole, markersIn } from "./blocks.ts";
 import { type Listing, openReadable, openSkill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";

@@ -2,9 +2,9 @@
 import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { EFFORTS, findEffort, lookUpModel, modelName } from "../../kit/models.ts";
-import { say } from "../../kit/say.ts";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
+import { EFFORTS, findEffort, lookUpModel, modelName } from "../../kit/settings/models.ts";
+import { say } from "../../kit/ui/say.ts";
 import type { Skill } from "./catalogue.ts";
 
 interface Choice {

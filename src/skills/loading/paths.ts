@@ -4,13 +4,13 @@ import { isAbsolute, resolve } from "node:path";
 import { createReadToolDefinition, type ReadToolInput } from "@earendil-works/pi-coding-agent";
 import type { Refusal } from "../../kit/caller.ts";
 import { commandsIn } from "../../kit/effects.ts";
-import { textResult } from "../../kit/output.ts";
+import { textResult } from "../../kit/output/output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import type { Call, Result } from "../../kit/owners/calls.ts";
-import { isWithin } from "../../kit/paths.ts";
+import { shellQuote } from "../../kit/process/processes.ts";
 import { namesInCommand, parseCommandText, runsInStartFolder } from "../../kit/process/shell/text.ts";
 import type { Arg, Step } from "../../kit/process/shell/types.ts";
-import { shellQuote } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 import type { Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
 

@@ -3,10 +3,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import { isWithin } from "../../kit/paths.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { runGuarded } from "../../kit/run-guarded.ts";
-import { clip, errorMessage, oneLine, plainText } from "../../kit/text.ts";
+import { clip, errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
+import { runGuarded } from "../../kit/owners/run-guarded.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { Skill, SkillsSession } from "./catalogue.ts";
 
 const MAX_COMMANDS = 20;

@@ -2,12 +2,12 @@
 import { existsSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { commandsIn, type Effect, fileOf, writesIn } from "../../kit/effects.ts";
-import { textResult } from "../../kit/output.ts";
+import { textResult } from "../../kit/output/output.ts";
+import { textOf } from "../../kit/output/text.ts";
 import type { Call, Result } from "../../kit/owners/calls.ts";
 import { attempt } from "../../kit/process/disk.ts";
 import { namesInCommand } from "../../kit/process/shell/text.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { textOf } from "../../kit/text.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import { findWhole, inContext } from "./blocks.ts";
 import { openReadable, type Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";

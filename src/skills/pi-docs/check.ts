@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { getDocsPath, getExamplesPath } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 
 /** `basePrompt` is the system prompt before any extension has changed it. */
 export function checkPiDocs(basePrompt: string): Finding {

@@ -1,4 +1,4 @@
-import { ArgumentError } from "../../kit/argument-error.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
 import type { Body, BodyPart, HttpArgs } from "./plan.ts";
 
 const LONG_NAMES: Record<string, string> = {

@@ -1,6 +1,6 @@
 import { type TObject, Type } from "typebox";
 import { defineFeature, lowers } from "../../kit/feature.ts";
-import type { RigTool } from "../../kit/tools.ts";
+import type { RigTool } from "../../kit/owners/tools.ts";
 import { MAX_TIMEOUT_SECONDS, mapOf } from "../schema.ts";
 import { servicesFor } from "../services.ts";
 import { withoutUserInfo } from "../url.ts";
@@ -58,7 +58,7 @@ export const httpFeature = defineFeature({
       },
       async execute(callId, args: HttpArgs, signal, onUpdate, ctx) {
         const { send } = await import("./send.ts");
-        const { presentLarge } = await import("../../kit/large-output.ts");
+        const { presentLarge } = await import("../../kit/output/large-output.ts");
         const plan = planRequest(args);
         const markdown = name === "http_md";
         if (markdown && plan.outputFile) throw new Error("http_md does not save files. Use http with outputFile.");

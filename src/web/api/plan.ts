@@ -1,5 +1,5 @@
-import { ArgumentError } from "../../kit/argument-error.ts";
 import type { Effect } from "../../kit/effects.ts";
+import { ArgumentError } from "../../kit/owners/argument-error.ts";
 import { withScheme } from "../url.ts";
 import { parseCurl } from "./curl.ts";
 

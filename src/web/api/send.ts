@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
-import type { LargeOutput } from "../../kit/large-output.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
-import { clip } from "../../kit/text.ts";
+import type { LargeOutput } from "../../kit/output/large-output.ts";
+import { clip } from "../../kit/output/text.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import { describeReply, isFailure, statusError } from "../content/describe.ts";
 import { receive } from "../content/receive.ts";
 import { type HttpResponse, httpRequest } from "../http/client.ts";

@@ -1,6 +1,6 @@
-import { runIsolated } from "../../kit/isolate.ts";
-import type { HandedText } from "../../kit/large-output.ts";
-import { errorMessage } from "../../kit/text.ts";
+import type { HandedText } from "../../kit/output/large-output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { runIsolated } from "../../kit/process/isolate.ts";
 import type { Content } from "./kind.ts";
 
 export const MAX_TEXT_MB = 10;

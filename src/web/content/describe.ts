@@ -1,6 +1,6 @@
-import { type LargeOutput, takeFromWorker } from "../../kit/large-output.ts";
-import { present } from "../../kit/output.ts";
-import { clip, errorMessage, textOf } from "../../kit/text.ts";
+import { type LargeOutput, takeFromWorker } from "../../kit/output/large-output.ts";
+import { present } from "../../kit/output/output.ts";
+import { clip, errorMessage, textOf } from "../../kit/output/text.ts";
 import type { Services } from "../services.ts";
 import { convertText } from "./convert.ts";
 import type { Received } from "./receive.ts";

@@ -1,5 +1,5 @@
 import { open, rm } from "node:fs/promises";
-import { newSpillPath } from "../../kit/spill.ts";
+import { newSpillPath } from "../../kit/output/spill.ts";
 import { collect, drain, peek } from "../http/body.ts";
 import type { HttpResponse } from "../http/client.ts";
 import { MAX_TEXT_MB } from "./convert.ts";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import { handToParent } from "../../kit/large-output.ts";
-import { serveJobs } from "../../kit/serve-jobs.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { handToParent } from "../../kit/output/large-output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { serveJobs } from "../../kit/process/serve-jobs.ts";
 import type { ConvertedText, TextJob } from "./convert.ts";
 import { prettyJson } from "./json.ts";
 

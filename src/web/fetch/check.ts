@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Finding } from "../../kit/checks.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import { convertText } from "../content/convert.ts";
 import { collect } from "../http/body.ts";
 import { proxyFor, sendTo } from "../http/transport.ts";

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { call, serve, startPi, until } from "../../../test/harness/index.ts";
-import { samplePdf } from "../../documents/sample-pdf.ts";
+import { samplePdf } from "../../documents/reading/sample-pdf.ts";
 
 const MB = 2 ** 20;
 const image = Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0xff, 13, 10]);

@@ -1,4 +1,4 @@
-import type { LargeOutput } from "../../kit/large-output.ts";
+import type { LargeOutput } from "../../kit/output/large-output.ts";
 import { type Conversion, describeReply, isFailure, statusError } from "../content/describe.ts";
 import { receive } from "../content/receive.ts";
 import { httpRequest } from "../http/client.ts";

@@ -1,5 +1,5 @@
-import type { LargeOutput } from "../../kit/large-output.ts";
-import { errorMessage } from "../../kit/text.ts";
+import type { LargeOutput } from "../../kit/output/large-output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import type { Conversion } from "../content/describe.ts";
 import { isRefusal } from "../http/failures.ts";
 import type { Services } from "../services.ts";

@@ -1,6 +1,6 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
-import { presentLarge } from "../../kit/large-output.ts";
-import { resolvePath } from "../../kit/resolve-path.ts";
+import { presentLarge } from "../../kit/output/large-output.ts";
+import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import { MAX_TIMEOUT_SECONDS } from "../schema.ts";
 import type { Services } from "../services.ts";
 import { readRemote } from "./remote.ts";

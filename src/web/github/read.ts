@@ -1,6 +1,6 @@
-import type { LargeOutput } from "../../kit/large-output.ts";
-import { findProgram } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import type { LargeOutput } from "../../kit/output/large-output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { findProgram } from "../../kit/process/processes.ts";
 import { HttpStatusError } from "../content/describe.ts";
 import { fetchUrl } from "../fetch/fetch.ts";
 import type { FetchSettings } from "../fetch/settings.ts";

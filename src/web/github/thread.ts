@@ -1,4 +1,4 @@
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import { recordsIn, stringIn } from "../http/service.ts";
 
 type Item = Record<string, unknown>;

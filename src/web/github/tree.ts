@@ -1,4 +1,4 @@
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
 
 const MAX_ROWS = 200;
 const MAX_DEPTH = 8;

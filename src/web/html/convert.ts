@@ -1,4 +1,4 @@
-import { plural } from "../../kit/text.ts";
+import { plural } from "../../kit/output/text.ts";
 import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { removeUnread } from "./clean.ts";
 import { flattenCode } from "./code.ts";

@@ -1,4 +1,4 @@
-import { codeSpan } from "../../kit/markdown.ts";
+import { codeSpan } from "../../kit/output/markdown.ts";
 import { BLOCKS, childNodes, type DomElement, type DomNode, isElement, names, squeeze } from "./dom.ts";
 
 const CODE = names("code kbd samp tt");

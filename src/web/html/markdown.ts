@@ -1,4 +1,4 @@
-import { codeBlock, codeSpan, pipeTable } from "../../kit/markdown.ts";
+import { codeBlock, codeSpan, pipeTable } from "../../kit/output/markdown.ts";
 import { BLOCKS, childNodes, type DomElement, type DomNode, HEADING, isElement, squeeze } from "./dom.ts";
 import { renderInline, targetOf } from "./inline.ts";
 import { dataRows, layOut } from "./tables.ts";

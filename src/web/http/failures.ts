@@ -1,4 +1,4 @@
-import { errorCode, errorMessage } from "../../kit/text.ts";
+import { errorCode, errorMessage } from "../../kit/output/text.ts";
 
 /** A failure whose message is ready for the model. `kind` lets a caller tell a refusal from an outage. */
 export class HttpFailure extends Error {

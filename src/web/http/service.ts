@@ -1,5 +1,5 @@
 // Small requests to a service's API, whose replies we parse ourselves.
-import { clip, isRecord, oneLine } from "../../kit/text.ts";
+import { clip, isRecord, oneLine } from "../../kit/output/text.ts";
 import { collect } from "./body.ts";
 import { type HttpRequest, type HttpResponse, httpRequest } from "./client.ts";
 

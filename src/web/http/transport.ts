@@ -1,7 +1,7 @@
 import type { LookupAddress } from "node:dns";
 import { type Agent, type IncomingMessage, request as plainRequest, type RequestOptions } from "node:http";
 import { request as secureRequest } from "node:https";
-import { proxySetting } from "../../kit/proxy.ts";
+import { proxySetting } from "../../kit/process/proxy.ts";
 import { HttpFailure } from "./failures.ts";
 import type { Hop } from "./hops.ts";
 

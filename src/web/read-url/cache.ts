@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
 import { Value } from "typebox/value";
-import { trimCache } from "../../kit/cache.ts";
-import { writeAtomically } from "../../kit/files.ts";
+import { trimCache } from "../../kit/storage/cache.ts";
+import { writeAtomically } from "../../kit/storage/files.ts";
 import { jsonObject } from "../http/service.ts";
 
 const MAX_CACHE_MB = 200;

@@ -1,5 +1,5 @@
-import { takeFromWorker } from "../../kit/large-output.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { takeFromWorker } from "../../kit/output/large-output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { fetchUrl } from "../fetch/fetch.ts";
 import type { Authorize } from "../http/client.ts";

@@ -35,7 +35,7 @@ export const readUrlFeature = defineFeature({
       describeCall: ({ url = "", offset }) => withoutUserInfo(url) + (offset ? ` from line ${offset}` : ""),
       async execute(callId, args, signal, onUpdate, ctx) {
         const { readUrl } = await import("./read.ts");
-        const { presentLarge } = await import("../../kit/large-output.ts");
+        const { presentLarge } = await import("../../kit/output/large-output.ts");
         const services = servicesFor(kit, ctx, { tool: "read_url", callId, signal, onUpdate });
         return presentLarge(await readUrl(args, settings, services), signal);
       },

@@ -1,4 +1,4 @@
-import { clip, isRecord } from "../../kit/text.ts";
+import { clip, isRecord } from "../../kit/output/text.ts";
 import { HttpStatusError } from "../content/describe.ts";
 import { askService, describeStatus, jsonObject, type ServiceReply, stringIn } from "../http/service.ts";
 import type { Services } from "../services.ts";

@@ -1,5 +1,5 @@
-import type { Output } from "../../kit/output.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import type { Output } from "../../kit/output/output.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
 import { HttpStatusError } from "../content/describe.ts";
 import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { HttpFailure } from "../http/failures.ts";

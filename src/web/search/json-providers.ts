@@ -1,5 +1,5 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { isRecord } from "../../kit/text.ts";
+import { isRecord } from "../../kit/output/text.ts";
 import { jsonObject, recordsIn, type ServiceReply, stringIn } from "../http/service.ts";
 import { type Hit, type Provider, rejection, withSites } from "./provider.ts";
 import type { Account } from "./settings.ts";

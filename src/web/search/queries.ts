@@ -1,4 +1,4 @@
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
 import type { Query, Recency } from "./provider.ts";
 
 const DEFAULT_COUNT = 8;

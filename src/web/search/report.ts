@@ -1,5 +1,5 @@
-import type { Output } from "../../kit/output.ts";
-import { oneLine, plural } from "../../kit/text.ts";
+import type { Output } from "../../kit/output/output.ts";
+import { oneLine, plural } from "../../kit/output/text.ts";
 import type { Hit } from "./provider.ts";
 import type { Answer, Findings } from "./search.ts";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clip, errorMessage, oneLine } from "../../kit/text.ts";
+import { clip, errorMessage, oneLine } from "../../kit/output/text.ts";
 import type { Authorize } from "../http/client.ts";
 import { HttpFailure, isRefusal } from "../http/failures.ts";
 import { askService } from "../http/service.ts";

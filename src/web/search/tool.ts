@@ -1,7 +1,7 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
-import type { Finding } from "../../kit/checks.ts";
-import { present, type TextResult } from "../../kit/output.ts";
+import { present, type TextResult } from "../../kit/output/output.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
 import type { Services } from "../services.ts";
 import { curate } from "./curator.ts";
 import { queriesOf, type SearchArgs } from "./queries.ts";

@@ -1,9 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
-import { present } from "../../kit/output.ts";
-import { newSpillPath } from "../../kit/spill.ts";
-import { errorMessage, isRecord } from "../../kit/text.ts";
+import { present } from "../../kit/output/output.ts";
+import { newSpillPath } from "../../kit/output/spill.ts";
+import { errorMessage, isRecord } from "../../kit/output/text.ts";
 import { jsonObject, recordsIn } from "../http/service.ts";
 import { outputOf } from "../programs.ts";
 import type { Services } from "../services.ts";

@@ -1,6 +1,6 @@
-import type { Output } from "../../kit/output.ts";
-import { findProgram } from "../../kit/processes.ts";
-import { errorMessage } from "../../kit/text.ts";
+import type { Output } from "../../kit/output/output.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { findProgram } from "../../kit/process/processes.ts";
 import type { FetchSettings } from "../fetch/settings.ts";
 import { authorizeRead } from "../http/addresses.ts";
 import { askService, jsonObject, recordsIn, stringIn } from "../http/service.ts";

@@ -1,5 +1,5 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { oneLine } from "../../kit/text.ts";
+import { oneLine } from "../../kit/output/text.ts";
 import { formatTime, parseTime } from "./time.ts";
 
 const PARAGRAPH_SECONDS = 30;

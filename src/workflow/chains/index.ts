@@ -1,5 +1,5 @@
 import { defineFeature } from "../../kit/feature.ts";
-import { readPrompt } from "../../kit/paths.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { drawBriefings, outlastRun, requireReady, sendBriefing, skillsNamedIn } from "../briefing.ts";
 
 const CHAINS = {

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parseJsonObject, readUserFile } from "../../kit/jsonc.ts";
-import { runGuarded } from "../../kit/run-guarded.ts";
-import { errorMessage, plainText } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/output/text.ts";
+import { runGuarded } from "../../kit/owners/run-guarded.ts";
+import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 import type { StageWork } from "./flow.ts";
 import { treeDigest } from "./git.ts";
 import { checksIn, readPlan } from "./plan.ts";

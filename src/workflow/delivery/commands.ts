@@ -1,7 +1,7 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { splitWord } from "../../kit/commands.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { splitWord } from "../../kit/owners/commands.ts";
+import { say } from "../../kit/ui/say.ts";
 import { outlastRun, requireReady } from "../briefing.ts";
 import { checksOf, isChecked, runChecks } from "./checks.ts";
 import type { Flow, StageWork } from "./flow.ts";

@@ -1,9 +1,9 @@
 // One Pi session's part of the workflow: the stage that is running, and the mode that it borrowed.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { matchesKey } from "@earendil-works/pi-tui";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
-import { errorMessage, textOf } from "../../kit/text.ts";
+import { errorMessage, textOf } from "../../kit/output/text.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { say } from "../../kit/ui/say.ts";
 import { sendBriefing } from "../briefing.ts";
 import { type SavedStage, STAGE_ENTRY } from "./names.ts";
 import { currentChange, type Stage } from "./project.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { Type } from "typebox";
 import { defineFeature, lowers } from "../../kit/feature.ts";
-import { lazy } from "../../kit/lazy.ts";
-import { textResult } from "../../kit/output.ts";
-import { readPrompt } from "../../kit/paths.ts";
-import { statePath } from "../../kit/store.ts";
+import { textResult } from "../../kit/output/output.ts";
+import { lazy } from "../../kit/process/lazy.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
+import { statePath } from "../../kit/storage/store.ts";
 import { drawBriefings } from "../briefing.ts";
 import { STAGE_ENTRY, STORE_FILE } from "./names.ts";
 

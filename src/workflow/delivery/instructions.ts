@@ -1,4 +1,4 @@
-import { readPrompt } from "../../kit/paths.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { skillsNamedIn } from "../briefing.ts";
 import type { StageWork } from "./flow.ts";
 

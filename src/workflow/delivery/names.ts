@@ -1,4 +1,4 @@
-import { EntryKind } from "../../kit/entries.ts";
+import { EntryKind } from "../../kit/storage/entries.ts";
 import type { Stage } from "./project.ts";
 
 /** The latest one wins. */

@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Approvals } from "../../kit/approvals.ts";
-import { readUserFile } from "../../kit/jsonc.ts";
-import { errorMessage, plainText } from "../../kit/text.ts";
+import { errorMessage, plainText } from "../../kit/output/text.ts";
+import type { Approvals } from "../../kit/owners/approvals.ts";
+import { readUserFile } from "../../kit/settings/jsonc.ts";
 import { type Change, saveChange } from "./project.ts";
 
 const TEST_PLAN = "test-plan.md";

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Static, Type } from "typebox";
-import { readStore, updateStore } from "../../kit/store.ts";
+import { readStore, updateStore } from "../../kit/storage/store.ts";
 import { STORE_FILE } from "./names.ts";
 
 const Change = Type.Object({

@@ -1,6 +1,7 @@
 // Each stage's gate, and what the model is told once it is passed.
-import { say } from "../../kit/say.ts";
-import { errorMessage } from "../../kit/text.ts";
+
+import { errorMessage } from "../../kit/output/text.ts";
+import { say } from "../../kit/ui/say.ts";
 import { requireChecked } from "./checks.ts";
 import type { StageWork, Step } from "./flow.ts";
 import { git } from "./git.ts";

@@ -1,12 +1,12 @@
 import { rm } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
-import { writeAtomically } from "../../kit/files.ts";
-import type { Kit } from "../../kit/kit.ts";
-import { say } from "../../kit/say.ts";
-import { readStore, updateStore } from "../../kit/store.ts";
-import { errorMessage, plural } from "../../kit/text.ts";
+import { errorMessage, plural } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import type { Kit } from "../../kit/owners/kit.ts";
+import { writeAtomically } from "../../kit/storage/files.ts";
+import { readStore, updateStore } from "../../kit/storage/store.ts";
+import { say } from "../../kit/ui/say.ts";
 import { type FileChange, manifestStore, type Plan, planInstall, planUninstall, readExactly } from "./plan.ts";
 
 export async function changeGlobalFiles(

@@ -5,9 +5,9 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
-import { packagePath, readPrompt } from "../../kit/paths.ts";
-import { statePath } from "../../kit/store.ts";
-import { errorMessage } from "../../kit/text.ts";
+import { errorMessage } from "../../kit/output/text.ts";
+import { packagePath, readPrompt } from "../../kit/storage/paths.ts";
+import { statePath } from "../../kit/storage/store.ts";
 import { withBlock, withoutBlock } from "./block.ts";
 
 /** The files that we wrote, by path. A refreshed skill has the backup of what it replaced. */

@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type ExtensionAPI, getAgentDir, loadProjectContextFiles } from "@earendil-works/pi-coding-agent";
-import type { Finding } from "../../kit/checks.ts";
-import { isWithin } from "../../kit/paths.ts";
-import { findProgram, run } from "../../kit/processes.ts";
-import { errorMessage, oneLine } from "../../kit/text.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
+import type { Finding } from "../../kit/owners/checks.ts";
+import { findProgram, run } from "../../kit/process/processes.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
 
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "firefox"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { defineFeature } from "../../kit/feature.ts";
-import { say } from "../../kit/say.ts";
+import { say } from "../../kit/ui/say.ts";
 import { announcement, guidance, LEVEL_ENTRY, LEVELS, type Level, levelOf, standingLevel } from "./levels.ts";
 
 export const reviewLevel = defineFeature({

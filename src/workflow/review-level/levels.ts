@@ -1,8 +1,8 @@
 // Editing the system prompt loses the provider's cache. So its section keeps the level that held at
 // the first request, or the first after a compaction, and a later change is announced in a message.
 import type { BeforeAgentStartEventResult, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
-import { EntryKind } from "../../kit/entries.ts";
-import { readPrompt } from "../../kit/paths.ts";
+import { EntryKind } from "../../kit/storage/entries.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 
 export const LEVEL_ENTRY = new EntryKind<{ level: Level }>({
   type: "rig:review",

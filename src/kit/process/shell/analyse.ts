@@ -1,9 +1,9 @@
 // The one parsed form of a command line: the simple commands that it runs, and the paths that they touch.
 import { basename, dirname, isAbsolute, resolve } from "node:path/posix";
 import type { Assignment, Command, ParsedScript, Redirection, SyntaxNode, TestExpression, Word } from "unbash";
-import { lazyPackage } from "../../lazy.ts";
-import type { Work } from "../../slices.ts";
 import type { Files } from "../disk.ts";
+import { lazyPackage } from "../lazy.ts";
+import type { Work } from "../slices.ts";
 import { accessesOf } from "./accesses.ts";
 import { behaviourOf, systemName } from "./programs.ts";
 import { either, isCosmetic, type ShellState, steersCommands, withVariable } from "./scope.ts";

@@ -1,7 +1,7 @@
 // A command line read by its text alone, with no look at the disk.
 import { homedir } from "node:os";
-import { atOnce } from "../../slices.ts";
 import { NO_FILES } from "../disk.ts";
+import { atOnce } from "../slices.ts";
 import { parseCommand } from "./analyse.ts";
 import type { ParsedCommand, Step } from "./types.ts";
 

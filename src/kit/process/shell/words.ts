@@ -1,7 +1,7 @@
 // Expands a word as far as that can be done without running anything.
 import { isAbsolute } from "node:path/posix";
 import type { ParsedScript, Word, WordPart } from "unbash";
-import { globMatcher } from "../../glob.ts";
+import { globMatcher } from "../../storage/glob.ts";
 import type { Files } from "../disk.ts";
 import type { ShellState } from "./scope.ts";
 import { type Arg, literal, unknown } from "./types.ts";

@@ -1,10 +1,10 @@
 // The change under review, as one diff.
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
-import { isWithin } from "../../../kit/paths.ts";
-import { run, shellQuote } from "../../../kit/processes.ts";
-import { isSecretPath } from "../../../kit/secrets.ts";
-import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
+import { clip, errorMessage, oneLine } from "../../../kit/output/text.ts";
+import { run, shellQuote } from "../../../kit/process/processes.ts";
+import { isWithin } from "../../../kit/storage/paths.ts";
+import { isSecretPath } from "../../../kit/storage/secrets.ts";
 import type { StageWork } from "../flow.ts";
 import { git, listFiles } from "../git.ts";
 

@@ -1,7 +1,7 @@
-import { fenceUntrusted, present } from "../../../kit/output.ts";
-import { readPrompt } from "../../../kit/paths.ts";
-import { say } from "../../../kit/say.ts";
-import { clip, errorMessage, oneLine } from "../../../kit/text.ts";
+import { fenceUntrusted, present } from "../../../kit/output/output.ts";
+import { clip, errorMessage, oneLine } from "../../../kit/output/text.ts";
+import { readPrompt } from "../../../kit/storage/paths.ts";
+import { say } from "../../../kit/ui/say.ts";
 import { skillsNamedIn } from "../../briefing.ts";
 import type { StageWork, Step } from "../flow.ts";
 import { instructions, requireGuard } from "../instructions.ts";

@@ -1,0 +1,4 @@
+import { serveJobs } from "../../../kit/process/serve-jobs.ts";
+import { type PageJob, renderPage } from "./render.ts";
+
+serveJobs(async (job: PageJob) => renderPage(job));

@@ -1,0 +1,145 @@
+import type {
+  BoundaryResult,
+  BoundaryState,
+  ExtensionAPI,
+  ExtensionContext,
+  SessionEntry,
+} from "@earendil-works/pi-coding-agent";
+import { isRecord, textOf } from "../output/text.ts";
+import { foldedText } from "../ui/tool-rendering.ts";
+import type { Lifetime } from "./lifetime.ts";
+
+const MESSAGE_TYPE = "rig:inbox";
+/** Results that arrive this close together wake the agent once. */
+const BATCH_MS = 150;
+
+export interface InboxItem {
+  id: string;
+  text: string;
+  /** Joins the conversation without starting a turn. */
+  quiet?: boolean;
+}
+
+/** The `details` of an inbox message, or of a tool result that collected items, as the session file keeps them. */
+export interface Receipt {
+  version: 1;
+  inboxIds: string[];
+}
+
+export function receipt(inboxIds: string[]): Receipt {
+  return { version: 1, inboxIds };
+}
+
+/** The ids that these entries show to have reached the model. */
+export function receivedIds(entries: readonly SessionEntry[]): Set<string> {
+  const detailsOf = (entry: SessionEntry): unknown => {
+    if (entry.type === "custom_message") return entry.details;
+    return entry.type === "message" && entry.message.role === "toolResult" ? entry.message.details : undefined;
+  };
+  return new Set(
+    entries
+      .map(detailsOf)
+      .flatMap((details) => (isRecord(details) && Array.isArray(details.inboxIds) ? details.inboxIds : [])),
+  );
+}
+
+/**
+ * Brings background results to the model once: at the end of a turn, or by waking an idle agent.
+ * They are held here until then, because Pi's own queue cannot take a message back.
+ */
+export class Inbox {
+  readonly #pi: ExtensionAPI;
+  readonly #lifetime: Lifetime;
+  readonly #waiting = new Map<string, InboxItem>();
+  readonly #expected = new Set<string>();
+  #unsubscribe: (() => void)[] = [];
+  #onChange: (() => void) | undefined;
+
+  constructor(pi: ExtensionAPI, lifetime: Lifetime) {
+    this.#pi = pi;
+    this.#lifetime = lifetime;
+    pi.registerMessageRenderer(MESSAGE_TYPE, (message, options, theme) =>
+      foldedText(textOf(message.content), theme, { ...options, padding: options.outputPad }),
+    );
+  }
+
+  /** Announces an item, so that `pi -p` waits for it. It must then be posted or withdrawn. */
+  expect(id: string): void {
+    this.#expected.add(id);
+    this.#changed();
+  }
+
+  post(item: InboxItem): void {
+    this.#expected.delete(item.id);
+    this.#waiting.set(item.id, item);
+    this.#changed();
+  }
+
+  /** Takes an item back because the model has collected it. */
+  withdraw(id: string): void {
+    this.#expected.delete(id);
+    this.#waiting.delete(id);
+    this.#changed();
+  }
+
+  has(id: string): boolean {
+    return this.#waiting.has(id);
+  }
+
+  /** Listens only while there is something to deliver: Pi rebuilds the context for each boundary handler. */
+  #changed(): void {
+    this.#onChange?.();
+    if (this.#lifetime.signal.aborted) return;
+    if (this.#waiting.size + this.#expected.size === 0) {
+      for (const unsubscribe of this.#unsubscribe.splice(0)) unsubscribe();
+    } else if (this.#unsubscribe.length === 0) {
+      this.#unsubscribe = [
+        this.#pi.on("turn_end", (event) => this.#deliverAtBoundary(event)),
+        this.#pi.on("agent_before_settle", async (event, ctx) => {
+          await this.#waitIfHeadless(event, ctx);
+          return this.#deliverAtBoundary(event);
+        }),
+        this.#pi.on("agent_settled", ({ aborted }) => {
+          // After Escape, what is already waiting must not start the agent again.
+          if (aborted) for (const item of this.#waiting.values()) item.quiet = true;
+        }),
+        this.#lifetime.every(BATCH_MS, () => this.deliverIfIdle()),
+      ];
+    }
+  }
+
+  /** Delivers now, without waiting for more of a batch. */
+  deliverIfIdle(): void {
+    if (this.#waiting.size === 0 || !this.#lifetime.ctx?.isIdle()) return;
+    const triggerTurn = this.#wantsTurn();
+    this.#pi.sendMessage(this.#take(), { triggerTurn });
+  }
+
+  #deliverAtBoundary(event: BoundaryState): BoundaryResult | undefined {
+    if (this.#waiting.size === 0 || event.outcome !== "completed") return undefined;
+    const shouldContinue = event.continue || this.#wantsTurn();
+    return { entries: [...event.entries, { type: "custom_message", ...this.#take() }], continue: shouldContinue };
+  }
+
+  /** Without a UI, Pi exits when the run settles, so the run is held open. */
+  async #waitIfHeadless(event: BoundaryState, ctx: ExtensionContext): Promise<void> {
+    if (ctx.hasUI || event.outcome !== "completed") return;
+    while (this.#expected.size > 0 && !this.#wantsTurn()) {
+      await new Promise<void>((resolve) => {
+        this.#onChange = resolve;
+      });
+    }
+  }
+
+  #wantsTurn(): boolean {
+    return this.#waiting.values().some(({ quiet }) => !quiet);
+  }
+
+  #take(): { customType: string; content: string; display: true; details: Receipt } {
+    const items = [...this.#waiting.values()];
+    this.#waiting.clear();
+    this.#changed();
+    const content = items.map(({ text }) => text).join("\n\n");
+    return { customType: MESSAGE_TYPE, content, display: true, details: receipt(items.map(({ id }) => id)) };
+  }
+}

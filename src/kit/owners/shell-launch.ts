@@ -1,0 +1,46 @@
+// How a command that was allowed is started.
+import { randomUUID } from "node:crypto";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import type { ShellLaunch, ShellRequest } from "../ports/guard.ts";
+import type { Ports } from "../ports/index.ts";
+import { shellQuote } from "../process/processes.ts";
+import { privateTempDir } from "../storage/paths.ts";
+
+/** Linux takes 128 KB in one argument. */
+const MAX_ARGUMENT_BYTES = 100_000;
+/** The shell reads the whole file as it starts. */
+const SCRIPT_KEPT_MS = 60_000;
+
+const scripts = new Set<string>();
+
+/** In the sandbox, where the mode calls for one. */
+export async function shellLaunch({ guard }: Ports, command: string, request: ShellRequest): Promise<ShellLaunch> {
+  return guard ? guard.shell(command, request) : plainShellLaunch(command, request);
+}
+
+export function plainShellLaunch(command: string, { prefix, env }: ShellRequest, shellPath?: string): ShellLaunch {
+  const args = scriptArguments(prefix ? `${prefix}\n${command}` : command);
+  return { file: getShellConfig(shellPath).shell, args, env: { ...process.env, ...env }, sandboxed: false };
+}
+
+/** The arguments that make a shell run this script, which goes by way of a private file if it is long. */
+export function scriptArguments(script: string): string[] {
+  if (Buffer.byteLength(script) <= MAX_ARGUMENT_BYTES) return ["-c", script];
+  const file = join(privateTempDir("scripts"), randomUUID());
+  writeFileSync(file, script, { mode: 0o600 });
+  if (!process.listeners("exit").includes(removeScripts)) process.on("exit", removeScripts);
+  scripts.add(file);
+  setTimeout(() => removeScript(file), SCRIPT_KEPT_MS).unref();
+  return ["-c", `eval "$(cat ${shellQuote(file)} || echo exit 126)"`];
+}
+
+function removeScript(file: string): void {
+  scripts.delete(file);
+  rmSync(file, { force: true });
+}
+
+function removeScripts(): void {
+  for (const file of scripts) removeScript(file);
+}

@@ -1,0 +1,82 @@
+import type { ExtensionAPI, ToolDefinition, ToolInfo } from "@earendil-works/pi-coding-agent";
+import type { Static, TSchema } from "typebox";
+import type { Effect } from "../effects.ts";
+import { isWithin, packagePath } from "../storage/paths.ts";
+import { compactRenderers } from "../ui/tool-rendering.ts";
+
+export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown>
+  extends ToolDefinition<Parameters, Details> {
+  /** What this call would do, for the steps of its path. Empty when it touches nothing outside the Pi session. */
+  effects(args: Static<Parameters>): Effect[];
+  /**
+   * Makes the tool rare: it is reached through `use_tool`, whose description lists this line, such
+   * as `{path, pages?} PDF to Markdown`. Every request pays for the line, and none for the rest.
+   */
+  signature?: string;
+  /** It works on the main conversation's state, so child agents do not get it. */
+  mainAgentOnly?: boolean;
+  /** Other names that `use_tool` accepts. */
+  aliases?: string[];
+  /** The arguments in a few words, for the transcript. */
+  describeCall?(args: Partial<Static<Parameters>>): string;
+}
+
+export interface OwnedTool {
+  feature: string;
+  tool: RigTool;
+}
+
+/** The rig's tools. They reach Pi at session start, when it is known which names other packages own. */
+export class Tools {
+  readonly #pi: ExtensionAPI;
+  readonly #owned = new Map<string, OwnedTool>();
+  /** Names left to another package, with its path. */
+  readonly yielded = new Map<string, string>();
+  /** Which rare tools stay undeclared. None, unless `use_tool` is there to reach them. */
+  defers: (name: string) => boolean = () => false;
+
+  constructor(pi: ExtensionAPI) {
+    this.#pi = pi;
+    // Pi may draw a resumed transcript before the session starts.
+    pi.registerToolRenderer((name, next) => next() ?? this.get(name));
+    pi.on("session_start", () => this.#publish());
+  }
+
+  add(feature: string, tool: RigTool): void {
+    if (this.#owned.has(tool.name)) throw new Error(`The tool "${tool.name}" is registered twice.`);
+    const renderers = tool.describeCall && compactRenderers(tool.name, tool.describeCall);
+    this.#owned.set(tool.name, { feature, tool: { ...renderers, ...tool } });
+  }
+
+  /** Our tool of this name; undefined when it is Pi's or another package's. */
+  get(name: string): RigTool | undefined {
+    return this.#owned.get(name)?.tool;
+  }
+
+  /** The same by any name that `use_tool` accepts. */
+  find(name: string): RigTool | undefined {
+    return this.get(name) ?? this.list().find(({ tool }) => tool.aliases?.includes(name))?.tool;
+  }
+
+  list(): OwnedTool[] {
+    return [...this.#owned.values()];
+  }
+
+  isDeferred(name: string): boolean {
+    return this.get(name)?.signature !== undefined && this.defers(name);
+  }
+
+  #publish(): void {
+    for (const { name, sourceInfo } of this.#pi.getAllTools().filter(isFromAnotherPackage)) {
+      if (this.#owned.delete(name)) this.yielded.set(name, sourceInfo.path);
+    }
+    if (this.yielded.has("use_tool")) this.defers = () => false;
+    for (const { tool } of this.#owned.values()) {
+      this.#pi.registerTool(this.isDeferred(tool.name) ? { ...tool, exposure: "deferred" } : tool);
+    }
+  }
+}
+
+function isFromAnotherPackage({ sourceInfo }: ToolInfo): boolean {
+  return sourceInfo.source !== "builtin" && !isWithin(packagePath(), sourceInfo.path);
+}

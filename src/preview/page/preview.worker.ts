@@ -1,4 +1,0 @@
-import { serveJobs } from "../../kit/serve-jobs.ts";
-import { type PageJob, renderPage } from "./render.ts";
-
-serveJobs(async (job: PageJob) => renderPage(job));
