@@ -14,6 +14,7 @@ export interface GitOptions {
   /** Another work tree. */
   cwd?: string;
   timeoutMs?: number;
+  maxBytes?: number;
   /** An exit code that is an answer, not a failure. */
   alsoFine?: number;
 }
@@ -92,7 +93,7 @@ export class SnapshotStore {
     const { cwd = this.root, config = [], input, timeoutMs = 300_000, alsoFine } = options;
     const env = { GIT_DIR: this.folder, GIT_WORK_TREE: cwd, ...options.env };
     const git = new Git({ cwd, env, input, timeoutMs, repository: "private", settings: [...this.#config, ...config] });
-    const result = await git.attempt(args);
+    const result = await git.attempt(args, options.maxBytes ? { maxBytes: options.maxBytes } : {});
     if (result.code !== 0 && result.code !== alsoFine) throw gitFailure(args, result);
     return result.stdout;
   }
