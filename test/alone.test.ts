@@ -51,7 +51,7 @@ const uses = (site) => ({
   },
   askUser: {
     call: call("ask_user", { questions: [{ question: "Which tone?" }] }),
-    shows: /The agent: .*Which tone|no UI/,
+    shows: /The agent: .*Which tone|no UI/s,
     dialog: /esc close/,
   },
   btw: { type: "/btw why", shows: /Said aside/, dialog: /esc close/ },

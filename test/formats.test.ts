@@ -36,7 +36,7 @@ test("version 1: a session opens with its modes, children, shrunk history and sn
   expect(statuses).toMatchObject({ "rig:mode": "smart", "rig:review": "review high", "rig:stage": "tides · ideate" });
   expect(await pi.command("/session-name")).toContain("Tide tables");
   expect(await pi.command("/agents log")).toMatch(/scout.*done/s);
-  expect(await pi.command("/rewind 1 files --yes")).toContain("Restored 1 file");
+  expect(await pi.command("/rewind 1 files --yes")).toContain("Deleted 1 file");
   expect(existsSync(home.path("notes.md"))).toBe(false);
 
   expect((await pi.tool("read", { path: "history://scout" })).text).toContain("The child's answer.");

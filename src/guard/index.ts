@@ -31,6 +31,7 @@ const guard = defineFeature({
     const port: GuardPort = {
       shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
       mode: () => state.mode.name,
+      trustsFully: () => state.mode.trust === "full",
       setMode: (mode) => state.setMode(mode),
     };
 

@@ -1,6 +1,8 @@
 // Which snapshot belongs to which point of the conversation.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { EntryKind } from "../../kit/storage/entries.ts";
+import type { Timeline } from "../snapshots/authors.ts";
+import type { Span } from "../snapshots/plan.ts";
 
 export const CHECKPOINT_ENTRY = new EntryKind<Checkpoint>({ type: "rig:checkpoint" });
 
@@ -14,12 +16,24 @@ export interface Checkpoint {
   failure?: string;
   /** This rewind also moved the conversation. */
   movesConversation?: boolean;
+  /** Of a rewind: the snapshot that it goes to, and whether it takes the agent's commits back. */
+  target?: string;
+  takesCommits?: boolean;
+  /** Of a rewind that is an undo or a redo: the entry of the one that it takes back. */
+  undoes?: string;
+  /** The id of the activity that starts here. */
+  activity?: string;
+  /** Of an "after" that was made up for once a kill had cut the work short: what the user had changed by then. */
+  yours?: string[];
 }
 
-export type PlacedCheckpoint = Checkpoint & { id: string };
+export type PlacedCheckpoint = Checkpoint & { id: string; time: number };
 
 export function checkpointsIn(entries: readonly SessionEntry[]): PlacedCheckpoint[] {
-  return CHECKPOINT_ENTRY.among(entries).flatMap(({ id, data }) => (data ? [{ ...data, id }] : []));
+  return entries.flatMap((entry) => {
+    const data = CHECKPOINT_ENTRY.read(entry)?.data;
+    return data ? [{ ...data, id: entry.id, time: Date.parse(entry.timestamp) }] : [];
+  });
 }
 
 /** The first checkpoint made onward from an entry, which shows the files as they were at that entry. */
@@ -29,13 +43,30 @@ export function firstCheckpointFrom(entries: readonly SessionEntry[], id: string
   return checkpointsIn(descendants).find(({ snapshot, failure }) => snapshot ?? failure);
 }
 
-/** The spans since a checkpoint in which the agent was not working, as pairs of snapshots. */
-export function idleSpans(entries: readonly SessionEntry[], sinceId: string, now: string): [string, string][] {
+/** When this session's agents were not working since a checkpoint, up to the snapshot `now`. */
+export function idleSince(
+  entries: readonly SessionEntry[],
+  sinceId: string,
+  now: string,
+): Pick<Timeline, "idle" | "yours"> {
   const all = checkpointsIn(entries).filter(({ snapshot }) => snapshot);
   const since = all.slice(all.findIndex(({ id }) => id === sinceId));
-  // A turn that was cut short has no "after". What changed then is in doubt, so it counts as the user's.
-  return since.flatMap(({ snapshot = now, moment }, at): [string, string][] => {
+  // Work with no "after" is in doubt, so what changed then counts as the user's.
+  const idle = since.flatMap(({ snapshot = now, moment }, at): Span[] => {
     const next = since[at + 1];
     return moment !== "after" && next?.moment === "after" ? [] : [[snapshot, next?.snapshot ?? now]];
   });
+  return { idle, yours: since.slice(1).flatMap(({ yours }) => yours ?? []) };
+}
+
+/** The rewinds that can be undone and the undos that can be redone, the latest of each last. */
+export function rewindStacks(entries: readonly SessionEntry[]): Record<"undo" | "redo", PlacedCheckpoint[]> {
+  const stacks = { undo: [] as PlacedCheckpoint[], redo: [] as PlacedCheckpoint[] };
+  for (const rewind of checkpointsIn(entries).filter(({ moment }) => moment === "rewind")) {
+    const isUndo = stacks.undo.some(({ id }) => id === rewind.undoes);
+    stacks.undo = stacks.undo.filter(({ id }) => id !== rewind.undoes);
+    stacks.redo = stacks.redo.filter(({ id }) => id !== rewind.undoes);
+    (isUndo ? stacks.redo : stacks.undo).push(rewind);
+  }
+  return stacks;
 }

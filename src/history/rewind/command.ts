@@ -9,8 +9,9 @@ import { typedText } from "../../kit/output/typed-text.ts";
 import type { Choice } from "../../kit/owners/approvals.ts";
 import { pick } from "../../kit/ui/pick.ts";
 import { say } from "../../kit/ui/say.ts";
-import { checkpointsIn, firstCheckpointFrom, type PlacedCheckpoint } from "./checkpoints.ts";
-import { applyFiles, type FilePlan, planFiles } from "./files.ts";
+import type { Choices } from "../snapshots/choice.ts";
+import { checkpointsIn, firstCheckpointFrom, type PlacedCheckpoint, rewindStacks } from "./checkpoints.ts";
+import { applyFiles, describeLeft, type FilePlan, hasChanges, planFiles } from "./files.ts";
 import type { Recorder } from "./recorder.ts";
 
 type RewindTarget = "both" | "files" | "conversation";
@@ -22,28 +23,47 @@ interface Destination {
   checkpoint?: PlacedCheckpoint;
   /** The prompt that is taken back, as it was typed. */
   typed?: string;
+  /** The rewind that this one takes back. */
+  undoes?: PlacedCheckpoint;
 }
+
+/** What was typed. */
+interface Wishes {
+  scope?: RewindTarget;
+  takesCommits: boolean;
+  isConfirmed: boolean;
+}
+
+type Decision = Choices & { scope: RewindTarget };
 
 const LABELS: Record<RewindTarget, string> = {
   both: "Files and conversation",
   files: "Files only",
   conversation: "Conversation only",
 };
-const UNCHANGED = "No file has changed since, leaving aside ignored and large ones";
-const USAGE = "Use /rewind [prompts back] [files|conversation|both] [--yes], or /rewind undo.";
+const UNCHANGED = "No file has changed since, leaving aside generated folders.";
+const USAGE = "Use /rewind [prompts back] [files|conversation|both] [commits] [--yes], /rewind undo or /rewind redo.";
 
 export async function runRewindCommand(recorder: Recorder, args: string, ctx: ExtensionCommandContext): Promise<void> {
   const words = args.toLowerCase().split(/\s+/).filter(Boolean);
-  if (!words.every((word) => /^([1-9]\d*|undo|files|conversation|both|--yes)$/.test(word))) throw new Error(USAGE);
+  if (!words.every((word) => /^([1-9]\d*|undo|redo|files|conversation|both|commits|--yes)$/.test(word)))
+    throw new Error(USAGE);
   if (!ctx.isIdle()) throw new Error("The agent is working. Stop it with Escape, then rewind.");
   const working = recorder.kit.ports.agents?.list().filter(({ state }) => state === "running" || state === "queued");
   if (working?.length) throw new Error("Child agents are working. Wait for them, or use /agents stop all.");
 
   const back = words.find((word) => /^\d/.test(word));
-  const destination = words.includes("undo") ? lastRewind(ctx) : await earlierPrompt(back, ctx);
+  const stack = words.find((word) => word === "undo" || word === "redo");
+  const destination = stack ? lastRewind(stack, ctx) : await earlierPrompt(back, ctx);
   if (!destination) return;
   const scope = words.find((word): word is RewindTarget => word in LABELS);
-  const outcome = await rewind(recorder, destination, { scope, isConfirmed: words.includes("--yes") }, ctx);
+  const takesCommits = words.includes("commits") || destination.undoes?.takesCommits === true;
+  const outcome = await rewind(
+    recorder,
+    destination,
+    { scope, takesCommits, isConfirmed: words.includes("--yes") },
+    ctx,
+  );
   const { entryId, typed } = destination;
   if (outcome?.movesConversation && entryId) {
     const hasDraft = ctx.ui.getEditorText().trim() !== "";
@@ -57,7 +77,8 @@ export async function runRewindCommand(recorder: Recorder, args: string, ctx: Ex
     if (!cancelled && !hasDraft && typed && ctx.mode === "tui") ctx.ui.setEditorText(typed);
     outcome.report += cancelled ? " An extension kept the conversation where it was." : " Moved the conversation.";
   }
-  if (outcome) say(ctx, plainText(`${outcome.report} /rewind undo takes this back.`.trim()));
+  const wayBack = `/rewind ${stack === "undo" ? "redo" : "undo"} takes this back.`;
+  if (outcome) say(ctx, plainText(`${outcome.report} ${wayBack}`.trim()));
 }
 
 /** After /tree has moved the conversation, offers the files of that point. */
@@ -69,76 +90,118 @@ export async function offerFiles(recorder: Recorder, event: SessionTreeEvent, ct
     checkpointsIn(sessionManager.getBranch()).findLast(({ snapshot }) => snapshot);
   if (!checkpoint?.snapshot) return;
   const plan = await planFiles(recorder, checkpoint, ctx);
-  if (plan.changes.length === 0) return;
-  const choices = [{ id: "no", label: "Leave the files as they are" }, ...choicesFor(["files"], plan)];
+  if (!hasChanges(plan)) return;
+  const choices = [{ id: "no", label: "Leave the files as they are" }, ...choicesFor(["files"], plan, false)];
   const answer = await ask(recorder, "Bring the files back to this point too?", plan.preview, choices);
   if (!answer) return;
-  const report = await applyFiles(recorder, plan, { keepYours: answer.keepYours, movesConversation: false });
+  const report = await applyFiles(recorder, plan, answer, { movesConversation: false });
   // Pi redraws the transcript after this handler.
   recorder.kit.lifetime.after(0, () => say(ctx, plainText(`${report} /rewind undo takes this back.`)));
 }
 
 async function rewind(
   recorder: Recorder,
-  { title, entryId, checkpoint }: Destination,
-  { scope, isConfirmed }: { scope?: RewindTarget; isConfirmed: boolean },
+  destination: Destination,
+  wishes: Wishes,
   ctx: ExtensionContext,
 ): Promise<{ report: string; movesConversation: boolean } | undefined> {
-  let preview = scope === "conversation" ? "" : `${UNCHANGED}.`;
-  let plan: FilePlan | undefined;
-  try {
-    if (checkpoint && scope !== "conversation") plan = await planFiles(recorder, checkpoint, ctx);
-  } catch (error) {
-    preview = `The files cannot go back. ${errorMessage(error)}`;
-    if (scope || isConfirmed || !entryId) throw new Error(preview);
-  }
-  if (plan?.changes.length) preview = plan.preview;
-  else plan = undefined;
-  const possible: RewindTarget[] = !entryId ? ["files"] : plan ? ["both", "files", "conversation"] : ["conversation"];
-  const scopes = possible.filter(
-    (one) => (plan || one !== "files") && (!scope || one === scope || (scope === "both" && one === possible[0])),
-  );
+  const { title, entryId } = destination;
+  const { scope, takesCommits, isConfirmed } = wishes;
+  const { plan, remark } = await lookAtFiles(recorder, destination, wishes, ctx);
+  const scopes = scopesOnOffer(scope, plan !== undefined, entryId !== undefined);
   const [first] = scopes;
-  if (!first) throw new Error(`There is nothing to rewind. ${UNCHANGED}.`);
+  const undoes = destination.undoes?.id;
+  if (!first && undoes && !scope) {
+    // Otherwise it would stay in the way of the rewinds before it.
+    recorder.note({ moment: "rewind", undoes });
+    return { report: remark, movesConversation: false };
+  }
+  if (!first) throw new Error(`There is nothing to rewind. ${remark}`);
+  const preview = plan?.preview ?? remark;
   if (!isConfirmed && !ctx.hasUI) return void say(ctx, plainText(`${title}\n${preview}\nAdd --yes to do it.`));
 
-  const choices = [...choicesFor(scopes, plan), { id: "no", label: "Cancel" }];
-  const answer = isConfirmed ? { scope: first, keepYours: true } : await ask(recorder, title, preview, choices);
-  if (!answer) return undefined;
-  const movesConversation = answer.scope !== "files";
-  if (plan && answer.scope !== "conversation")
-    return { report: await applyFiles(recorder, plan, { ...answer, movesConversation }), movesConversation };
-  recorder.note({ moment: "rewind", movesConversation });
-  return { report: "", movesConversation };
+  const choices = [...choicesFor(scopes, plan, takesCommits), { id: "no", label: "Cancel" }];
+  const decision = isConfirmed
+    ? { scope: first, keepsOthers: true, takesCommits }
+    : await ask(recorder, title, preview, choices);
+  if (!decision) return undefined;
+  const movesConversation = decision.scope !== "files";
+  if (plan && decision.scope !== "conversation") {
+    return { report: await applyFiles(recorder, plan, decision, { movesConversation, undoes }), movesConversation };
+  }
+  recorder.note({ moment: "rewind", movesConversation, undoes });
+  return { report: remark === UNCHANGED ? "" : remark, movesConversation };
 }
 
-function choicesFor(scopes: RewindTarget[], plan: FilePlan | undefined): Choice[] {
-  return scopes.flatMap((scope) => {
-    if (scope === "conversation" || !plan?.yours.size) return [{ id: scope, label: LABELS[scope] }];
-    return [
-      { id: `${scope} keep`, label: `${LABELS[scope]}, keeping the ${plural(plan.yours.size, "file")} that I changed` },
-      { id: scope, label: `${LABELS[scope]}, overwriting my changes` },
-    ];
+/** Without a plan, `remark` says why no file would change. */
+async function lookAtFiles(
+  recorder: Recorder,
+  { checkpoint, entryId }: Destination,
+  { scope, isConfirmed }: Wishes,
+  ctx: ExtensionContext,
+): Promise<{ plan?: FilePlan; remark: string }> {
+  if (scope === "conversation") return { remark: "" };
+  try {
+    const plan = checkpoint && (await planFiles(recorder, checkpoint, ctx));
+    if (plan && hasChanges(plan)) return { plan, remark: "" };
+    const left = [...(plan?.left ?? [])].map(([path, why]) => `${path} ${why}`);
+    const refused = (plan?.git ?? []).map(({ what, refusal }) => `${what}, since ${refusal}`);
+    return { remark: left.length + refused.length > 0 ? describeLeft([...left, ...refused]) : UNCHANGED };
+  } catch (error) {
+    const remark = `The files cannot go back. ${errorMessage(error)}`;
+    if (scope || isConfirmed || !entryId) throw new Error(remark);
+    return { remark };
+  }
+}
+
+function scopesOnOffer(
+  wanted: RewindTarget | undefined,
+  changesFiles: boolean,
+  movesConversation: boolean,
+): RewindTarget[] {
+  const possible: RewindTarget[] = [];
+  if (changesFiles && movesConversation) possible.push("both");
+  if (changesFiles) possible.push("files");
+  if (movesConversation) possible.push("conversation");
+  if (wanted === "both") return possible.slice(0, 1);
+  return possible.filter((scope) => wanted === undefined || scope === wanted);
+}
+
+/** Each choice's id is its {@link Decision}. Commits are offered with the first scope alone, to keep the list short. */
+function choicesFor(scopes: RewindTarget[], plan: FilePlan | undefined, takesCommits: boolean): Choice[] {
+  const choice = (decision: Decision, label: string): Choice => ({ id: JSON.stringify(decision), label });
+  const others = [...(plan?.authors.values() ?? [])];
+  const isAllYours = others.every((author) => author === "you");
+  const keeping = `keeping the ${plural(others.length, "file")} that ${isAllYours ? "I" : "I or another Pi"} changed`;
+  const hasCommits = plan?.git.some(
+    (change) => change.takesCommits && !change.refusal && !plan.authors.has(change.name),
+  );
+  return scopes.flatMap((scope, index) => {
+    const label = LABELS[scope];
+    const usual = { scope, keepsOthers: true, takesCommits };
+    if (scope === "conversation") return [choice(usual, label)];
+    const choices = [choice(usual, others.length > 0 ? `${label}, ${keeping}` : label)];
+    if (hasCommits && !takesCommits && index === 0) {
+      choices.push(choice({ ...usual, takesCommits: true }, `${label}, and take back the agent's commits`));
+    }
+    const overwriting = `${label}, overwriting ${isAllYours ? "my" : "those"} changes`;
+    return others.length > 0 ? [...choices, choice({ ...usual, keepsOthers: false }, overwriting)] : choices;
   });
 }
 
-async function ask(
-  { kit }: Recorder,
-  title: string,
-  body: string,
-  choices: Choice[],
-): Promise<{ scope: RewindTarget; keepYours: boolean } | undefined> {
+async function ask({ kit }: Recorder, title: string, body: string, choices: Choice[]): Promise<Decision | undefined> {
   const answer = await kit.approvals.ask({ asker: "Rewind", title, body, bodyKind: "diff", choices });
-  if (answer.status !== "answered" || answer.choice === "no") return undefined;
-  const [scope, keep] = answer.choice.split(" ");
-  return { scope: scope as RewindTarget, keepYours: keep !== undefined };
+  return answer.status === "answered" && answer.choice !== "no" ? JSON.parse(answer.choice) : undefined;
 }
 
-function lastRewind({ sessionManager }: ExtensionContext): Destination {
-  const last = checkpointsIn(sessionManager.getEntries()).findLast(({ moment }) => moment === "rewind");
-  if (!last) throw new Error("There is no rewind to undo in this session.");
+function lastRewind(stack: "undo" | "redo", { sessionManager }: ExtensionContext): Destination {
+  const stacks = rewindStacks(sessionManager.getEntries());
+  const last = stacks[stack].at(-1);
+  const hint = stack === "undo" && stacks.redo.length > 0 ? " /rewind redo takes back the last undo." : "";
+  if (!last) throw new Error(`There is no rewind to ${stack} in this session.${hint}`);
   const entryId = last.movesConversation ? last.id : undefined;
-  return { title: "Undo the last rewind?", entryId, checkpoint: last.snapshot ? last : undefined };
+  const title = stack === "undo" ? "Undo the last rewind?" : "Do the rewind again?";
+  return { title, entryId, checkpoint: last.snapshot ? last : undefined, undoes: last };
 }
 
 async function earlierPrompt(back: string | undefined, ctx: ExtensionContext): Promise<Destination | undefined> {

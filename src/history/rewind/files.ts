@@ -1,23 +1,28 @@
-// Bringing the files back: what would change, what the user is shown, and doing it.
+// Bringing the files and git back: what would change, what the user is shown, and doing it.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage, oneLine, plural } from "../../kit/output/text.ts";
 import { isSecretPath } from "../../kit/storage/secrets.ts";
-import { idleSpans, type PlacedCheckpoint } from "./checkpoints.ts";
+import { type Author, otherAuthors } from "../snapshots/authors.ts";
+import { type Choices, choose } from "../snapshots/choice.ts";
+import { type GitChange, isRefName } from "../snapshots/git-changes.ts";
+import { compareWithNow, type Difference, namesIn } from "../snapshots/plan.ts";
+import { readSnapshot } from "../snapshots/record.ts";
+import { type Restored, restore } from "../snapshots/restore.ts";
+import type { SnapshotStore } from "../snapshots/store.ts";
+import { type Checkpoint, idleSince, type PlacedCheckpoint } from "./checkpoints.ts";
 import type { Recorder } from "./recorder.ts";
-import { changesBetween, type FileChange, planRestore, restore } from "./restore.ts";
-import { readSnapshot, takeSnapshot } from "./snapshot.ts";
 
-export interface FilePlan {
-  target: string;
-  changes: FileChange[];
-  /** The paths among them that changed while the agent was not working. */
-  yours: Set<string>;
+export interface FilePlan extends Difference {
+  /** Who made the changes that are not the agent's. */
+  authors: Map<string, Author>;
   preview: string;
 }
 
 const MAX_LISTED = 200;
 const MAX_DIFFED = 50;
 const MAX_DIFF_BYTES = 200_000;
+const MAX_NAMED = 8;
+const MARKS: Record<Author, string> = { you: "you changed it since", "another Pi": "another Pi changed it" };
 
 export async function planFiles(
   recorder: Recorder,
@@ -26,63 +31,128 @@ export async function planFiles(
 ): Promise<FilePlan> {
   const { snapshot: target, failure } = checkpoint;
   if (!target) throw new Error(`No snapshot was taken: ${failure}.`);
-  const store = await recorder.store();
-  return store.exclusively(async () => {
-    const now = await takeSnapshot(store, recorder.settings);
-    const changes = await planRestore(store, now, target);
-    const touched = new Set<string>();
-    for (const span of idleSpans(ctx.sessionManager.getEntries(), checkpoint.id, now))
-      for (const { path } of await changesBetween(store, ...span)) touched.add(path);
-    const yours = touched.intersection(new Set(changes.map(({ path }) => path)));
-
-    const sorted = changes.toSorted((a, b) => Number(yours.has(b.path)) - Number(yours.has(a.path)));
-    const rows = sorted
-      .slice(0, MAX_LISTED)
-      .map(({ action, path }) => `${action} ${oneLine(path)}${yours.has(path) ? "  (you changed it since)" : ""}`);
-    if (changes.length > MAX_LISTED) rows.push(`and ${changes.length - MAX_LISTED} more`);
-    const shown = sorted
-      .map(({ path }) => path)
-      .filter((path) => !isSecretPath(path))
-      .slice(0, MAX_DIFFED);
-    const trees = [now, target].map((id) => readSnapshot(store, id).tree);
-    const options = { maxBytes: MAX_DIFF_BYTES, env: { GIT_LITERAL_PATHSPECS: "1" } };
-    const diff =
-      shown.length === 0
-        ? ""
-        : await store
-            .git(["diff-tree", "-r", "-p", ...trees, "--", ...shown], options)
-            .catch((error: unknown) => `The diff is not shown: ${errorMessage(error)}`);
-    const preview = `${rows.join("\n")}\n\n${diff.replace(/^(diff --git|index \w+\.\.).*\n/gm, "")}`.trim();
-    return { target, changes, yours, preview };
+  return recorder.withStore(async (snapshotter) => {
+    const { store } = snapshotter;
+    const difference = await compareWithNow(snapshotter, target);
+    const { sessionManager } = ctx;
+    const idle = idleSince(sessionManager.getEntries(), checkpoint.id, difference.now);
+    const timeline = { ...idle, session: sessionManager.getSessionId(), since: checkpoint.time };
+    const authors = await otherAuthors(store, namesIn(difference), difference.now, timeline);
+    const rows = rowsOf(difference, authors).join("\n");
+    return { ...difference, authors, preview: `${rows}\n\n${await diffOf(store, difference, authors)}`.trim() };
   });
 }
 
+export function hasChanges({ files, folders, git }: FilePlan): boolean {
+  return files.length + folders.length > 0 || git.some(({ refusal }) => !refusal);
+}
+
+function rowsOf({ files, folders, git, left }: Difference, authors: Map<string, Author>): string[] {
+  const row = (name: string, text: string, remark?: string): { isMarked: boolean; text: string } => {
+    const author = authors.get(name);
+    const mark = author ? MARKS[author] : remark;
+    return { isMarked: author !== undefined, text: oneLine(text) + (mark ? `  (${mark})` : "") };
+  };
+  const gitRow = ({ name, what, takesCommits, refusal }: GitChange): ReturnType<typeof row> => {
+    if (refusal) return row(name, `git: leave ${what}`, refusal);
+    return takesCommits
+      ? row(name, `git: take back ${what}`, "only with the commits")
+      : row(name, `git: restore ${what}`);
+  };
+  const rows = [
+    ...[...left].map(([path, why]) => row("", `leave ${path}`, why)),
+    ...git.map(gitRow),
+    ...files
+      .toSorted((one, other) => (one.path < other.path ? -1 : 1))
+      .map(({ path, from, to }) => row(path, `${!to ? "delete" : from ? "change" : "create"} ${path}`)),
+    ...folders.map((folder) => row(folder, `create ${folder}/`)),
+  ];
+  const markedFirst = rows.toSorted((one, other) => Number(other.isMarked) - Number(one.isMarked));
+  const texts = [...new Set(markedFirst.map(({ text }) => text))];
+  return texts.length > MAX_LISTED ? [...texts.slice(0, MAX_LISTED), `and ${texts.length - MAX_LISTED} more`] : texts;
+}
+
+async function diffOf(
+  store: SnapshotStore,
+  { now, target, files }: Difference,
+  authors: Map<string, Author>,
+): Promise<string> {
+  const inTrees = files.filter(
+    ({ path, from, to }) => from?.place !== "vault" && to?.place !== "vault" && !isSecretPath(path),
+  );
+  const paths = inTrees
+    .map(({ path }) => path)
+    .toSorted((one, other) => Number(authors.has(other)) - Number(authors.has(one)));
+  if (paths.length === 0) return "";
+  const trees = [now, target].map((id) => readSnapshot(store, id).tree);
+  const options = { maxBytes: MAX_DIFF_BYTES, env: { GIT_LITERAL_PATHSPECS: "1" } };
+  const diff = await store
+    .git(["diff-tree", "-r", "-p", ...trees, "--", ...paths.slice(0, MAX_DIFFED)], options)
+    .catch((error: unknown) => `The diff is not shown: ${errorMessage(error)}`);
+  return diff.replace(/^(diff --git|index \w+\.\.).*\n/gm, "");
+}
+
 /** Carries out a plan, unless the files have changed since its preview. Returns what to tell the user. */
-export async function applyFiles(
+export function applyFiles(
   recorder: Recorder,
   plan: FilePlan,
-  { keepYours, movesConversation }: { keepYours: boolean; movesConversation: boolean },
+  choices: Choices,
+  marks: Pick<Checkpoint, "movesConversation" | "undoes">,
 ): Promise<string> {
-  const store = await recorder.store();
-  return store.exclusively(async () => {
-    const now = await takeSnapshot(store, recorder.settings);
-    // Only what was previewed is touched, and only if it is still as it was shown.
-    const current = new Map((await planRestore(store, now, plan.target)).map((change) => [change.path, change]));
-    const changes = plan.changes.filter(({ path }) => !(keepYours && plan.yours.has(path)));
-    const moved = changes.find(({ path, from }) => current.get(path)?.from !== from);
-    if (moved) throw new Error(`${moved.path} changed after the preview, so nothing was rewound. Run /rewind again.`);
-
-    recorder.note({ moment: "rewind", snapshot: now, movesConversation });
-    const blocked = await restore(store, plan.target, changes, recorder.kit.settings.cwd).catch((error: unknown) => {
-      throw new Error(`The rewind stopped part way: ${errorMessage(error)}. Mend that, then run /rewind undo.`);
+  return recorder.withStore(async (snapshotter) => {
+    const onCommit = (snapshot: string): void =>
+      recorder.note({ moment: "rewind", snapshot, target: plan.target, takesCommits: choices.takesCommits, ...marks });
+    const options = { journals: recorder.journals, cwd: recorder.kit.settings.cwd, onCommit };
+    const outcome = await restore(snapshotter, choose(plan, plan.authors, choices), options).catch((error: unknown) => {
+      recorder.expectCutWork();
+      throw error;
     });
-    recorder.note({ moment: "after", snapshot: await takeSnapshot(store, recorder.settings) });
-    return [
-      `Restored ${plural(changes.length - blocked.length, "file")}.`,
-      keepYours && plan.yours.size > 0 && `Kept ${plural(plan.yours.size, "file")} that you changed.`,
-      blocked.length > 0 && `Left alone, because ignored or large files are in the way: ${blocked.join(", ")}.`,
-    ]
-      .filter(Boolean)
-      .join(" ");
+    // The rewind is done whether or not there is room for one more snapshot.
+    await snapshotter.take().then(
+      (snapshot) => recorder.note({ moment: "after", snapshot }),
+      () => recorder.expectCutWork(),
+    );
+    return report(plan, outcome, choices);
   });
+}
+
+function report(plan: FilePlan, outcome: Restored, { keepsOthers, takesCommits }: Choices): string {
+  const { restored, deleted, git } = outcome;
+  const keptOf = (author: Author): number =>
+    keepsOthers ? plan.files.filter(({ path }) => plan.authors.get(path) === author).length : 0;
+  const things = (changes: GitChange[]): string => named([...new Set(changes.map(({ what }) => what))]);
+  const { taken = [], back = [] } = Object.groupBy(git, (change) => (change.takesCommits ? "taken" : "back"));
+  const keptInGit = plan.git.filter(
+    (change) => plan.authors.has(change.name) && !git.some(({ name }) => name === change.name),
+  );
+  const stayed = takesCommits
+    ? []
+    : plan.git.filter(
+        (change) => change.takesCommits && !change.refusal && !plan.authors.has(change.name) && isRefName(change.name),
+      );
+  const refused = plan.git.flatMap(({ what, refusal }) => (refusal ? [`${what} stays: ${refusal}`] : []));
+  const left = [...plan.left, ...outcome.left].map(([path, why]) => `${path} ${why}`);
+  return [
+    (restored.length > 0 || deleted.length + git.length === 0) && `Restored ${plural(restored.length, "file")}.`,
+    deleted.length > 0 && `Deleted ${plural(deleted.length, "file")}.`,
+    keptOf("you") > 0 && `Kept ${plural(keptOf("you"), "file")} that you changed.`,
+    keptOf("another Pi") > 0 && `Kept ${plural(keptOf("another Pi"), "file")} that another Pi changed.`,
+    back.length > 0 && `Restored in git: ${things(back)}.`,
+    taken.length > 0 && `Took back in git: ${things(taken)}.`,
+    keptInGit.length > 0 && `Kept in git, as not the agent's: ${things(keptInGit)}.`,
+    stayed.length > 0 && `Still in git: ${things(stayed)}; add "commits" to take that back too.`,
+    refused.length > 0 && `In git, ${named(refused, "; ")}.`,
+    left.length > 0 && describeLeft(left),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function describeLeft(sentences: string[]): string {
+  return `Not restored: ${named(sentences, "; ")}.`;
+}
+
+function named(items: string[], between = ", "): string {
+  const more = items.length > MAX_NAMED ? [`and ${items.length - MAX_NAMED} more`] : [];
+  return [...items.slice(0, MAX_NAMED), ...more].join(between);
 }

@@ -1,29 +1,55 @@
 import { Type } from "typebox";
+import { mayChangeFiles } from "../../kit/effects.ts";
 import { defineFeature } from "../../kit/feature.ts";
 import { errorMessage } from "../../kit/output/text.ts";
+import type { Call } from "../../kit/owners/calls.ts";
+import { disk } from "../../kit/process/disk.ts";
 import { lazy } from "../../kit/process/lazy.ts";
-import { findProgram } from "../../kit/process/processes.ts";
+import { statePath } from "../../kit/storage/store.ts";
 import { say } from "../../kit/ui/say.ts";
-import { WorkSpans } from "./spans.ts";
+import type { WorkWatch } from "./work-watch.ts";
+
+export const REWIND_DEFAULTS = {
+  maxFiles: 200_000,
+  maxFileMegabytes: 10,
+  maxTotalMegabytes: 500,
+  maxStoreMegabytes: 2000,
+  keepDays: 14,
+};
 
 export const rewind = defineFeature({
   id: "rewind",
-  summary: "Snapshots of the files, so that /rewind can go back to an earlier prompt",
-  defaults: { maxFiles: 50_000, maxFileMegabytes: 10, maxTotalMegabytes: 500, keepDays: 14 },
+  summary: "Snapshots of the files and of git, so that /rewind can go back to an earlier prompt",
+  defaults: REWIND_DEFAULTS,
   schema: () => ({
-    maxFiles: Type.Integer({ minimum: 1, description: "A folder with more files to take in is declined." }),
-    maxFileMegabytes: Type.Number({ exclusiveMinimum: 0, description: "A larger file is left out, and left alone." }),
-    maxTotalMegabytes: Type.Number({ exclusiveMinimum: 0, description: "The most that one snapshot may add." }),
+    maxFiles: Type.Integer({
+      minimum: 1,
+      description: "A folder with more files that git does not track is left out.",
+    }),
+    maxFileMegabytes: Type.Number({ exclusiveMinimum: 0, description: "A larger file is linked instead of copied." }),
+    maxTotalMegabytes: Type.Number({ exclusiveMinimum: 0, description: "The most that one snapshot copies." }),
+    maxStoreMegabytes: Type.Number({ exclusiveMinimum: 0, description: "Past this, a project's oldest snapshots go." }),
     keepDays: Type.Number({ exclusiveMinimum: 0, description: "How long snapshots are kept." }),
   }),
   setup(pi, kit, settings) {
     const loadRecorder = lazy(() => import("./recorder.ts").then(({ Recorder }) => new Recorder(pi, kit, settings)));
-    const spans = new WorkSpans(kit.lifetime, async (moment, ctx) => (await loadRecorder()).record(moment, ctx));
+    let watch: WorkWatch | undefined;
+    const loadWatch = lazy(async () => {
+      const { WorkWatch } = await import("./work-watch.ts");
+      watch = new WorkWatch(await loadRecorder());
+      return watch;
+    });
+    const matters = ({ effects }: Call): boolean =>
+      mayChangeFiles(effects) || effects.some(({ kind }) => kind === "network");
 
-    kit.onCall("allowed", (call) => spans.begin(call));
-    kit.onResult("allowed", (call) => spans.end(call));
-    pi.on("message_start", ({ message }) => (message.role === "user" ? spans.nextPrompt() : undefined));
-    pi.on("agent_settled", () => spans.settle());
+    kit.onCall("guard", async (call) => (matters(call) ? (await loadWatch()).check(call) : undefined));
+    kit.onCall("allowed", (call) => watch?.begin(call));
+    kit.onResult("allowed", (call, result) => watch?.end(call, result));
+    pi.on("message_start", ({ message }) => (message.role === "user" ? watch?.nextPrompt() : undefined));
+    pi.on("agent_settled", () => watch?.settle());
+    pi.on("session_start", async () => {
+      if (disk.list(statePath("journals")).length > 0) await (await loadRecorder()).finishInterrupted();
+    });
     pi.on("session_tree", async (event, ctx) => {
       const recorder = await loadRecorder();
       if (recorder.isRewinding || !ctx.hasUI) return;
@@ -31,17 +57,15 @@ export const rewind = defineFeature({
         .offerFiles(recorder, event, ctx)
         .catch((error: unknown) => say(ctx, `The files stay as they are. ${errorMessage(error)}`, "warning"));
     });
+    kit.ports.history = { cover: async (work) => (await loadWatch()).cover(work) };
     kit.addCommand("rewind", {
       description: "Go back to an earlier prompt, with the files, the conversation or both",
-      subcommands: ["undo"],
+      subcommands: ["undo", "redo"],
       run: async (args, ctx) => (await import("./command.ts")).runRewindCommand(await loadRecorder(), args, ctx),
     });
     kit.checks.push({
       id: "rewind",
-      run: () =>
-        findProgram("git")
-          ? { status: "PASS", evidence: "git is on PATH for snapshots" }
-          : { status: "WARN", evidence: "git is not on PATH, so /rewind cannot cover files", remedy: "Install git." },
+      run: async (_ctx, signal) => (await import("./check.ts")).checkRewind(await loadRecorder(), signal),
     });
   },
 });

@@ -21,7 +21,7 @@ async function afterTwoPrompts(args = []) {
 test("files and conversation go back after a preview, stay so after a crash, and undo brings both back", async () => {
   const { home, pi, files, lastReply } = await afterTwoPrompts();
   pi.onDialog = ({ title }) => (title.includes("which prompt") ? "second" : "Files and conversation");
-  expect(await pi.command("/rewind")).toContain("Restored 3 files. Moved the conversation.");
+  expect(await pi.command("/rewind")).toContain("Restored 2 files. Deleted 1 file. Moved the conversation.");
   expect(pi.dialogs[1].title).toMatch(/change a.txt\ncreate b.txt\ndelete c.txt.*-a2.*\+a1/s);
   expect([files(), await lastReply()]).toEqual([["a1", "b0", false], "First done."]);
 
@@ -97,7 +97,7 @@ test("a command that starts a run is a prompt too", async () => {
   model.script(call("write", { path: "built.txt", content: "" }), "Built.");
   await pi.prompt("/build --force a page");
   pi.onDialog = () => "1  /build --force a page";
-  expect(await pi.command("/rewind --yes")).toContain("Restored 1 file. Moved the conversation.");
+  expect(await pi.command("/rewind --yes")).toContain("Deleted 1 file. Moved the conversation.");
   expect(existsSync(home.path("built.txt"))).toBe(false);
   await pi.prompt("Again");
   expect(model.requests.at(-1).text).not.toContain("Stage: build");
@@ -111,7 +111,7 @@ test("the working folder stays when a rewind empties it", async () => {
   home.env.HOME = (await makeHome()).home;
   const pi = await RpcPi.start(home, ...YOLO);
   await pi.tool("write", { path: "src/first.txt", content: "" });
-  expect(await pi.command("/rewind 1 files --yes")).toContain("Restored 1 file.");
+  expect(await pi.command("/rewind 1 files --yes")).toContain("Deleted 1 file.");
   expect(readdirSync(home.project)).toEqual([]);
 });
 

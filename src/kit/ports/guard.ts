@@ -26,5 +26,7 @@ export interface GuardPort {
   shell(command: string, request: ShellRequest): Promise<ShellLaunch>;
   /** The mode as `/perm` takes it, such as `smart+`. */
   mode(): string;
+  /** Whether the mode asks about nothing in the project, as `yolo` does. */
+  trustsFully(): boolean;
   setMode(mode: string): void;
 }

@@ -1,6 +1,7 @@
 import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
+import type { HistoryPort } from "./history.ts";
 import type { ProcessesPort } from "./processes.ts";
 import type { PromptPort } from "./prompt.ts";
 import type { SkillsPort } from "./skills.ts";
@@ -9,6 +10,7 @@ import type { SkillsPort } from "./skills.ts";
 export interface Ports {
   documents?: DocumentsPort;
   guard?: GuardPort;
+  history?: HistoryPort;
   agents?: AgentsPort;
   processes?: ProcessesPort;
   prompt?: PromptPort;

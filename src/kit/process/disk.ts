@@ -33,6 +33,15 @@ export function attempt<Value>(work: () => Value): Value | undefined {
   }
 }
 
+export function succeeds(work: () => void): boolean {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 class Disk implements Files {
   readonly #realPaths: Map<string, string> | undefined;
 

@@ -13,13 +13,14 @@ export function atOnce<Result>(work: Work<Result>): Result {
   }
 }
 
-export async function inSlices<Result>(work: Work<Result>): Promise<Result> {
+export async function inSlices<Result>(work: Work<Result>, signal?: AbortSignal): Promise<Result> {
   let sliceEnd = performance.now() + SLICE_MS;
   for (;;) {
     const step = work.next();
     // After the last step too, or the caller's next work would add to this slice.
     if (performance.now() >= sliceEnd) {
       await nextTick();
+      signal?.throwIfAborted();
       sliceEnd = performance.now() + SLICE_MS;
     }
     if (step.done) return step.value;

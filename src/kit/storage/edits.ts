@@ -1,5 +1,5 @@
 // One change of a transaction, and whether it can be made without losing anything.
-import { accessSync, constants, lstatSync, readdirSync } from "node:fs";
+import { accessSync, constants, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { errorCode } from "../output/text.ts";
 
@@ -16,7 +16,7 @@ export function identityOf(path: string): string | undefined {
     if (!stats) return undefined;
     return stats.isDirectory() ? "folder" : `${stats.ino} ${stats.size} ${stats.mtimeNs} ${stats.mode}`;
   } catch (error) {
-    if (errorCode(error) === "ENOTDIR") return undefined;
+    if (errorCode(error) === "ENOTDIR" || errorCode(error) === "ELOOP") return undefined;
     throw error;
   }
 }
@@ -43,6 +43,7 @@ export function obstacleTo(edit: Edit, removed: ReadonlySet<string> = new Set())
 function firstNonFolder(folder: string): string | undefined {
   const parent = dirname(folder);
   if (parent === folder) return undefined;
+  if (identityOf(folder) === "folder" && realpathSync.native(folder) === folder) return undefined;
   return firstNonFolder(parent) ?? (identityOf(folder) === "folder" ? undefined : folder);
 }
 

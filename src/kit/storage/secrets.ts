@@ -38,6 +38,8 @@ export const AGENT_CREDENTIALS: readonly string[] = [
   "mcp.json",
   "mcp-auth.json",
   "auth-backups",
+  // They hold copies of every project's ignored files.
+  "rig/snapshots",
 ];
 
 const CREDENTIAL_NAME =

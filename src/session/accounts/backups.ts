@@ -91,7 +91,9 @@ export function deleteBackup(name: string): Promise<void> {
 
 /** Pi locks the file that auth.json resolves to. */
 function underPiLock<Result>(work: () => Promise<Result>): Promise<Result> {
-  return withFileLock(existsSync(authPath()) ? realpathSync(authPath()) : authPath(), work, PI_LOCK_STALE_MS);
+  return withFileLock(existsSync(authPath()) ? realpathSync(authPath()) : authPath(), work, {
+    staleMs: PI_LOCK_STALE_MS,
+  });
 }
 
 function pathOf(name: string): string {

@@ -1,0 +1,85 @@
+import { expect, onTestFinished, test } from "vitest";
+import { SnapshotProject } from "../../../test/harness/snapshots.ts";
+
+const HISTORY = `git init -qb main && git add . && git commit -qm start && git tag -am one v1
+  git checkout -qb feature && echo f > f && git add f && git commit -qm feature && git checkout -q main
+  echo stashed > a && git stash -q && echo staged > s && git add s
+  git init -q --bare ../remote && git remote add origin ../remote && git push -q origin main`;
+/** What plain git says of the repository. */
+const STATE = "git fsck --no-dangling && git for-each-ref && git stash list -p && git status -sb && git remote -v";
+
+async function repository(script = "") {
+  const one = new SnapshotProject({ a: "1" });
+  onTestFinished(() => one.remove());
+  one.sh(`${HISTORY}\n${script}`);
+  return { one, before: one.sh(STATE), start: await one.snapshot() };
+}
+
+const LOSSES = [
+  "find . -type f -size -2k -delete",
+  "rm -rf .git",
+  "git branch -D feature",
+  "git checkout -B feature main",
+  "git stash clear",
+  "git tag -d v1",
+  "git reset --hard",
+  "git remote remove origin",
+  "git branch -D feature; git stash drop; git reflog expire --expire=now --all; git gc --prune=now",
+  "git checkout --detach; git branch -m main trunk; git branch -D trunk",
+  "git commit --amend -m other",
+];
+
+test.each(
+  LOSSES.flatMap((line) => [
+    [line, ""],
+    [line, "git gc -q"],
+  ]),
+)("what `%s` took from git comes back with the files %s", async (line, packing) => {
+  const { one, before, start } = await repository(packing);
+  one.sh(line);
+  await one.goTo(start);
+  expect(one.sh(STATE)).toBe(before);
+});
+
+test.each(["git commit -qam work", "git checkout -qb work && git commit -qam work && git tag v2"])(
+  "after `%s`, the commits go only by a choice of their own, which can be undone",
+  async (line) => {
+    const { one, before, start } = await repository();
+    one.sh(`echo 2 > a; ${line}`);
+    const after = one.sh(STATE);
+    const end = await one.snapshot();
+    await one.goTo(start);
+    expect([one.tree().a, one.sh("git log -1 --format=%s")]).toEqual(["644 1", "work\n"]);
+    await one.goTo(start, { takesCommits: true });
+    expect(one.sh(STATE)).toBe(before);
+    await one.goTo(end, { takesCommits: true });
+    expect(one.sh(STATE)).toBe(after);
+  },
+);
+
+test("a commit that was pushed is never taken back", async () => {
+  const { one, start } = await repository();
+  one.sh("echo 2 > a; git commit -qam work; git push -q origin main");
+  const refs = one.sh("git for-each-ref");
+  await one.goTo(start, { takesCommits: true });
+  expect([one.tree().a, one.sh("git for-each-ref")]).toEqual(["644 1", refs]);
+});
+
+test("a stash made since stays on the list with the one that comes back", async () => {
+  const { one, start } = await repository();
+  one.sh("git stash drop; echo later > a; git stash -qm later");
+  await one.goTo(start);
+  expect(one.sh("git show stash@{0}:a stash@{1}:a")).toBe("later\nstashed\n");
+});
+
+test("a nested repository and a submodule come back whole", async () => {
+  const nested = "git init -q inner && git -C inner commit -q --allow-empty -m inner";
+  const { one, start } = await repository(
+    `${nested}; git -c protocol.file.allow=always submodule add -q -b main "$PWD/../remote" sub`,
+  );
+  one.sh("rm -rf inner sub .git/modules");
+  await one.goTo(start);
+  expect(one.sh("git -C inner log --format=%s; git -C sub log --format=%s; git -C sub status -s")).toBe(
+    "inner\nstart\n",
+  );
+});

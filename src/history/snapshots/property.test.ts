@@ -1,0 +1,115 @@
+// The model is plain: what the files were at each snapshot, read without git, and what git said of the user's commits.
+import * as fs from "node:fs";
+import * as fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { withFault } from "../../../test/harness/faults.ts";
+import { SnapshotProject } from "../../../test/harness/snapshots.ts";
+import { finishInterrupted } from "../../kit/storage/transaction.ts";
+import { anyAction, perform, TEMPLATE } from "./fixtures/actions.ts";
+
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 30);
+const SEED = Number(process.env.PROPERTY_SEED ?? 16);
+/** The oldest stash is the user's. One that was made since stays on the list. */
+const COMMITS = `git rev-list --objects feature main $(git stash list --format=%H | tail -1) && git symbolic-ref HEAD
+  git -C inner rev-list --objects HEAD && git -C sub rev-list --objects HEAD`;
+
+const actions = fc.array(anyAction, { minLength: 1, maxLength: 4 });
+const fault = fc.option(fc.tuple(fc.constantFrom("kill", "full disk"), fc.nat(45)), { freq: 2, nil: undefined });
+const step = fc.oneof(
+  fc.record({ kind: fc.constant("turn"), actions, fault }),
+  fc.record({ kind: fc.constant("user"), actions }),
+  {
+    weight: 2,
+    arbitrary: fc.record({ kind: fc.constant("rewind"), to: fc.nat(9), takesCommits: fc.boolean(), fault }),
+  },
+  fc.record({ kind: fc.constant("damage"), file: fc.constantFrom("index", "HEAD", "latest.json") }),
+);
+
+class Sequence {
+  /** Each snapshot, with the files as they were. */
+  states = [];
+  /** What the user changed last, which a rewind keeps unless it is told otherwise. */
+  yours = [];
+
+  constructor(project) {
+    this.project = project;
+  }
+
+  async record() {
+    this.states.push({ id: await this.project.snapshot(), tree: this.project.tree() });
+  }
+
+  /** Whether the fault struck. Pi is then started again. */
+  async survive(fault, work) {
+    if (!fault) return work().then(() => false);
+    if (!(await withFault(...fault, work))) return false;
+    this.project.restart();
+    await finishInterrupted(this.project.journals, this.project.root);
+    return true;
+  }
+
+  async turn({ actions, fault }) {
+    if (await this.survive(fault, () => this.record())) await this.record();
+    for (const action of actions) perform(this.project, action);
+    this.yours = [];
+  }
+
+  async user({ actions }) {
+    const before = this.project.tree();
+    for (const action of actions) perform(this.project, action);
+    this.yours = differing(before, this.project.tree());
+  }
+
+  async damage({ file }) {
+    fs.writeFileSync((await this.project.store()).path(file), "");
+  }
+
+  async rewind({ to, takesCommits, fault }) {
+    const { project, yours } = this;
+    const target = this.states[to % this.states.length];
+    const before = project.tree();
+    project.undo = undefined;
+    const isStruck = await this.survive(fault, () => project.goTo(target.id, { takesCommits }, yours));
+    const after = project.tree();
+    if (project.undo) this.states.push({ id: project.undo, tree: before });
+    if (isStruck && differing(before, after).length === 0) return;
+    // What the user changed stays, and may be in the way of what lies above or below it.
+    const isNearYours = (path) => yours.some((own) => isAtOrBelow(path, own) || isAtOrBelow(own, path));
+    expect(differing(after, target.tree).filter((path) => !isNearYours(path))).toEqual([]);
+    expect(differing(before, after).filter((path) => yours.includes(path))).toEqual([]);
+    expect(project.undo).toBeDefined();
+  }
+
+  async comeBackTo({ id, tree }) {
+    const { left } = await this.project.goTo(id, { takesCommits: true });
+    expect([[...left], this.project.tree()]).toEqual([[], tree]);
+  }
+}
+
+const isAtOrBelow = (path, folder) => `${path}/`.startsWith(`${folder}/`);
+const differing = (one, other) => Object.keys({ ...one, ...other }).filter((path) => one[path] !== other[path]);
+
+test("whatever was done and wherever a fault struck, every byte comes back", { timeout: RUNS * 20_000 }, async () => {
+  const template = new SnapshotProject(TEMPLATE.files);
+  onTestFinished(() => template.remove());
+  template.sh(TEMPLATE.script);
+  const commits = template.sh(COMMITS);
+  const steps = fc.array(step, { minLength: 2, maxLength: 5 });
+  const property = fc.asyncProperty(actions, steps, fc.nat(9), async (first, rest, chosen) => {
+    const project = new SnapshotProject();
+    try {
+      fs.cpSync(template.root, project.root, { recursive: true, verbatimSymlinks: true });
+      const sequence = new Sequence(project);
+      await sequence.turn({ actions: first });
+      for (const one of rest) await sequence[one.kind](one);
+      const [start, ...later] = sequence.states;
+      if (later.length > 0) await sequence.comeBackTo(later[chosen % later.length]);
+      await sequence.comeBackTo(start);
+      expect(project.sh(COMMITS)).toBe(commits);
+      expect(fs.readdirSync(project.root).filter((name) => name.startsWith(".pi-rig"))).toEqual([]);
+    } finally {
+      project.remove();
+    }
+  });
+  await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+});
