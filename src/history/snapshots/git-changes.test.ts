@@ -83,3 +83,10 @@ test("a nested repository and a submodule come back whole", async () => {
     "inner\nstart\n",
   );
 });
+
+test("a repository made since loses its files, but stays and is named", async () => {
+  const { one, start } = await repository();
+  one.sh("git clone -q . copy");
+  const { left, deleted } = await one.goTo(start);
+  expect([[...left.keys()], deleted]).toEqual([["copy/.git"], ["copy/a"]]);
+});

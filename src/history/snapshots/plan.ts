@@ -1,5 +1,5 @@
 // What going back to a snapshot would change, and whose work each change is.
-import { join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { identityOf } from "../../kit/storage/edits.ts";
 import { startAfresh, unreadableAmong } from "./damage.ts";
 import { type Content, changesBetween, type FileChange, outOfSight } from "./file-changes.ts";
@@ -53,7 +53,7 @@ export async function compareWithNow(snapshotter: Snapshotter, target: string): 
     files: files.filter(({ path }) => !left.has(path) && !unseen.has(path)),
     folders: wanted.emptyFolders.filter((folder) => identityOf(join(store.root, folder)) !== "folder"),
     git,
-    left: new Map([...left, ...neverCopied(store, wanted)]),
+    left: new Map([...left, ...neverCopied(store, wanted), ...newRepositories(store, present, wanted)]),
   };
 }
 
@@ -88,6 +88,18 @@ function whatCannotGoBack(
 function neverCopied({ root }: SnapshotStore, { uncovered }: Snapshot): [string, string][] {
   const gone = uncovered.filter(({ path }) => !path.includes("\uFFFD") && identityOf(join(root, path)) === undefined);
   return gone.map(({ path }) => [path, "is gone, and had no copy"]);
+}
+
+/** No rewind removes a whole repository, since it may hold commits that exist nowhere else. */
+function newRepositories({ root }: SnapshotStore, now: Snapshot, target: Snapshot): [string, string][] {
+  if (target.version === 1) return [];
+  const known = new Map(target.repositories);
+  const folders = now.repositories.map(([folder]) => folder);
+  const made = folders.filter((folder) => !known.has(folder) && basename(folder) === ".git");
+  return made.map((folder) => [
+    relative(root, folder),
+    "is a repository made since; delete it yourself if it is to go",
+  ]);
 }
 
 function repositoryPairs(store: SnapshotStore, now: Snapshot, target: Snapshot): RepositoryRewind[] {

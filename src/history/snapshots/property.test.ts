@@ -1,5 +1,6 @@
 // The model is plain: what the files were at each snapshot, read without git, and what git said of the user's commits.
 import * as fs from "node:fs";
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { withFault } from "../../../test/harness/faults.ts";
@@ -75,15 +76,27 @@ class Sequence {
     if (isStruck && differing(before, after).length === 0) return;
     // What the user changed stays, and may be in the way of what lies above or below it.
     const isNearYours = (path) => yours.some((own) => isAtOrBelow(path, own) || isAtOrBelow(own, path));
-    expect(differing(after, target.tree).filter((path) => !isNearYours(path))).toEqual([]);
+    const isExcused = (path) => isNearYours(path) || repositoriesAt(project, path).length > 0;
+    expect(differing(after, target.tree).filter((path) => !isExcused(path))).toEqual([]);
     expect(differing(before, after).filter((path) => yours.includes(path))).toEqual([]);
     expect(project.undo).toBeDefined();
   }
 
   async comeBackTo({ id, tree }) {
-    const { left } = await this.project.goTo(id, { takesCommits: true });
-    expect([[...left], this.project.tree()]).toEqual([[], tree]);
+    const { project } = this;
+    const goTo = async () => [...(await project.goTo(id, { takesCommits: true })).left];
+    let left = await goTo();
+    const made = left.filter(([, why]) => why.includes("made since"));
+    for (const [path] of made) fs.rmSync(join(project.root, path), { recursive: true });
+    if (made.length > 0) left = await goTo();
+    expect([left, project.tree()]).toEqual([[], tree]);
   }
+}
+
+/** A repository made since stays, and so keeps a file or link from taking its folder's place. */
+function repositoriesAt({ root }, path) {
+  const isFolder = fs.lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory();
+  return isFolder ? fs.globSync("**/.git", { cwd: join(root, path) }) : [];
 }
 
 const isAtOrBelow = (path, folder) => `${path}/`.startsWith(`${folder}/`);
