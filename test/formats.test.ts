@@ -64,3 +64,11 @@ test("version 1: the profile's files open", async () => {
   await pi.command("/rig uninstall-global --yes");
   expect([/APPEND_SYSTEM/, /general\.md/].filter((file) => existsSync(find(file)))).toEqual([]);
 });
+
+test("version 2: a snapshot brings back an ignored file and a branch", async () => {
+  const { home, find } = await unpack("formats-2.json");
+  const pi = await RpcPi.start(home, "--session", find(/sample\/[^/]+\.jsonl$/));
+  expect(await pi.command("/rewind 1 files --yes")).toContain("Restored 2 files");
+  const { stdout } = await home.exec("sh", ["-c", "cat a.txt data/tides.csv; git log --format=%s feature"]);
+  expect(stdout).toBe("before\nnoon,high\nFeature\nStart\n");
+});

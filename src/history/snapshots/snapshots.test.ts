@@ -122,6 +122,19 @@ test("a folder with too many files is left out and named, and exposing it does n
   expect(one.tree()).toEqual(before);
 });
 
+test("a version 1 snapshot had no ignored files, so going back to it deletes none", async () => {
+  const one = project({ ".gitignore": "data/\n", a: "1" }, COMMIT);
+  const store = await one.store();
+  const { tree } = readSnapshot(store, await one.snapshot());
+  fs.writeFileSync(
+    store.path("records", "old.json"),
+    JSON.stringify({ version: 1, tree, modes: [], skipped: ["big"] }),
+  );
+  for (const path of [".gitignore", "a", "new", "data/a", "big"]) one.write(path, "2");
+  await one.goTo("old");
+  expect(one.tree()).toEqual({ ".gitignore": "644 data/\n", a: "644 1", "data/a": "644 2", big: "644 2" });
+});
+
 test("too many files are declined", async () => {
   const one = project(Object.fromEntries(Array.from({ length: 101 }, (_, at) => [`f${at}`, ""])));
   await expect(one.snapshot()).rejects.toThrow("raise rewind.maxFiles");
