@@ -12,6 +12,14 @@ import type { SnapshotStore } from "./store.ts";
 const CONVERTING = ["filter", "ident", "working-tree-encoding"];
 /** A cached file or link that is in no conflict and that git has not been told to overlook. */
 const PLAIN_ENTRY = /^H 1[02]0\d{3} (\w{40}) 0\t/;
+const SIZED_ENTRY = /^\d+ blob (\w+) +(\d+)\t/;
+
+export interface SeedSource {
+  /** The project's repository, and what has been kept of it. */
+  folder: string;
+  state: RepositoryState;
+  objectSizes: Promise<Map<string, number>>;
+}
 
 export interface Seed {
   /** Every path that the project tracks. */
@@ -25,10 +33,27 @@ export function clearIndex(store: SnapshotStore): void {
   for (const name of names) rmSync(store.path(name), { force: true });
 }
 
+/** By id, the size of each file of the last commit. Asking takes a while, so it goes on while the objects are kept. */
+export async function committedSizes(root: string, signal?: AbortSignal): Promise<Map<string, number>> {
+  const git = new Git({ cwd: root, signal, maxBytes: 2 ** 28 });
+  // Without an answer, as before a first commit, every file is read.
+  const rows = await git.fields(["ls-tree", "-r", "-z", "--long", "HEAD"]).catch(() => []);
+  return inSlices(parseSizes(rows));
+}
+
+function* parseSizes(rows: string[]): Work<Map<string, number>> {
+  const sizes = new Map<string, number>();
+  for (const row of rows) {
+    yield;
+    const [, id, size] = SIZED_ENTRY.exec(row) ?? [];
+    if (id) sizes.set(id, Number(size));
+  }
+  return sizes;
+}
+
 export async function seedIndex(
   store: SnapshotStore,
-  folder: string,
-  state: RepositoryState,
+  { folder, state, objectSizes }: SeedSource,
   signal?: AbortSignal,
 ): Promise<Seed> {
   const index = join(folder, state.own, "index");
@@ -36,7 +61,7 @@ export async function seedIndex(
   try {
     usePacks(store, state);
     copyIndex(store, join(folder, state.own));
-    return await dropUnsure(store, signal);
+    return await dropUnsure(store, objectSizes, signal);
   } catch {
     signal?.throwIfAborted();
     // An index that the store's git cannot use, as with SHA-256, only makes the first snapshot slower.
@@ -66,21 +91,26 @@ function copyIndex(store: SnapshotStore, from: string): void {
 }
 
 /** Takes out each entry whose object is missing or may not be the file's very bytes. */
-async function dropUnsure(store: SnapshotStore, signal?: AbortSignal): Promise<Seed> {
+async function dropUnsure(
+  store: SnapshotStore,
+  objectSizes: SeedSource["objectSizes"],
+  signal?: AbortSignal,
+): Promise<Seed> {
   const rows = await store.paths(["ls-files", "-z", "--stage", "-v"], { signal });
   const { tracked, ids } = await inSlices(parseEntries(rows), signal);
-  const [converted, sizeLines] = await Promise.all([
+  const [sizeOf, converted, answers] = await Promise.all([
+    objectSizes,
     convertedAmong(store.root, tracked, signal),
-    store.git(["cat-file", "--buffer", "--batch-check=%(objectsize)"], {
+    store.git(["cat-file", "--buffer", "--batch-check=%(objectname)"], {
       input: [...ids.values(), ""].join("\n"),
       signal,
     }),
   ]);
   const sizes = new Map<string, number>();
-  const lines = sizeLines.split("\n").values();
-  for (const path of ids.keys()) {
-    const size = Number(lines.next().value);
-    if (!Number.isNaN(size) && !converted.has(path)) sizes.set(path, size);
+  const missing = new Set(answers.match(/^\w+(?= missing$)/gm));
+  for (const [path, id] of ids) {
+    const size = sizeOf.get(id);
+    if (size !== undefined && !missing.has(id) && !converted.has(path)) sizes.set(path, size);
   }
   await forget(
     store,

@@ -1,6 +1,6 @@
 // Records a project as it is now: its files, ignored ones too, and its repositories.
 import { randomUUID } from "node:crypto";
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname } from "node:path/posix";
 import { attempt, disk } from "../../kit/process/disk.ts";
 import { Git } from "../../kit/process/git.ts";
@@ -9,7 +9,7 @@ import { removeEmptyObjects, startAfresh } from "./damage.ts";
 import { type Limits, MEGABYTE, type Placement, place } from "./placement.ts";
 import { pathAndFolders, type Snapshot, saveSnapshot, writeWhole } from "./record.ts";
 import { RepositoryKeeper, type RepositoryState, rootRepository, submoduleRepositories } from "./repositories.ts";
-import { clearIndex, forget, type Seed, seedIndex } from "./seed.ts";
+import { committedSizes, forget, type Seed, seedIndex } from "./seed.ts";
 import { Declined, type SnapshotStore } from "./store.ts";
 import { Survey } from "./survey.ts";
 
@@ -86,9 +86,12 @@ export class Snapshotter {
     // A failure is met below, where it is awaited.
     listing?.catch(() => {});
     const own = rootRepository(store.root);
+    const objectSizes = own && !earlier ? committedSizes(store.root, signal) : undefined;
     const ownState = own && (await inSlices(keeper.keep(own.folder, own.own), signal));
     const projectIndex = ownState?.files[`${ownState.own}index`]?.key;
-    const seed = earlier ? undefined : await this.#seed(own?.folder, ownState, signal);
+    if (!earlier) startAfresh(store);
+    const source = own && ownState && objectSizes && { folder: own.folder, state: ownState, objectSizes };
+    const seed = source && (await seedIndex(store, source, signal));
     const [touched, others] = await (listing ?? listChanges(store, signal));
 
     const tracked =
@@ -137,16 +140,6 @@ export class Snapshotter {
       uncovered,
       repositories,
     });
-  }
-
-  #seed(
-    folder: string | undefined,
-    state: RepositoryState | undefined,
-    signal?: AbortSignal,
-  ): Promise<Seed> | undefined {
-    rmSync(this.store.path("latest.json"), { force: true });
-    clearIndex(this.store);
-    return folder && state ? seedIndex(this.store, folder, state, signal) : undefined;
   }
 
   async #survey(
