@@ -10,7 +10,12 @@ import { type Restored, restore } from "../../src/history/snapshots/restore.ts";
 import { Snapshotter } from "../../src/history/snapshots/snapshotter.ts";
 import { SnapshotStore } from "../../src/history/snapshots/store.ts";
 
-export const SMALL_LIMITS: Limits = { maxFiles: 100, maxFileMegabytes: 0.01, maxTotalMegabytes: 1 };
+export const SMALL_LIMITS: Limits = {
+  maxFiles: 100,
+  maxFileMegabytes: 0.01,
+  largeCopyMegabytes: 0,
+  maxTotalMegabytes: 1,
+};
 /** Past {@link SMALL_LIMITS}, so a file with it is linked. */
 export const LARGE = "x".repeat(20_000);
 

@@ -12,6 +12,7 @@ import type { WorkWatch } from "./work-watch.ts";
 export const REWIND_DEFAULTS = {
   maxFiles: 200_000,
   maxFileMegabytes: 10,
+  largeCopyMegabytes: 200,
   maxTotalMegabytes: 500,
   maxStoreMegabytes: 2000,
   keepDays: 14,
@@ -26,7 +27,11 @@ export const rewind = defineFeature({
       minimum: 1,
       description: "A folder with more files that git does not track is left out.",
     }),
-    maxFileMegabytes: Type.Number({ exclusiveMinimum: 0, description: "A larger file is linked instead of copied." }),
+    maxFileMegabytes: Type.Number({ exclusiveMinimum: 0, description: "A larger file is kept outside git." }),
+    largeCopyMegabytes: Type.Number({
+      minimum: 0,
+      description: "How much of such files one snapshot copies. The rest are linked.",
+    }),
     maxTotalMegabytes: Type.Number({ exclusiveMinimum: 0, description: "The most that one snapshot copies." }),
     maxStoreMegabytes: Type.Number({ exclusiveMinimum: 0, description: "Past this, a project's oldest snapshots go." }),
     keepDays: Type.Number({ exclusiveMinimum: 0, description: "How long snapshots are kept." }),

@@ -97,12 +97,7 @@ export class LossWatch {
       const file = this.#linked.get(path);
       const stats = file && attempt(() => lstatSync(this.#absolute(path)));
       if (!file || !stats || !vault.sharesDataWith(file.key, stats) || !vault.isIntact(file.key)) continue;
-      const isCopied =
-        stats.size <= room &&
-        (await vault.copy(this.#absolute(path), file.key).then(
-          () => true,
-          () => false,
-        ));
+      const isCopied = stats.size <= room && (await vault.copy(this.#absolute(path), file.key));
       if (isCopied) room -= stats.size;
       else uncopied.push(lossOf(path, file));
     }

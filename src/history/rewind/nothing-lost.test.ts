@@ -17,7 +17,7 @@ const FILES = {
 const HISTORY = `git init && git add . && git add -f kept.log && git commit -m Start
   git checkout -b feature && git commit --allow-empty -m Feature && git checkout main && echo s > a.txt && git stash`;
 const GIT_STATE = "git fsck --no-dangling 2>&1; git for-each-ref; git stash list -p; git status -sb";
-const SMALL = { maxFileMegabytes: 0.01, maxFiles: 20 };
+const SMALL = { maxFileMegabytes: 0.01, largeCopyMegabytes: 0, maxFiles: 20 };
 
 async function start({ files = {}, args = [], rewind = {} } = {}) {
   const home = await makeHome({ files: { ...FILES, ...files }, settings: { rewind: { ...SMALL, ...rewind } } });

@@ -11,6 +11,7 @@ import { linkKeyOf } from "./vault.ts";
 export interface Limits {
   maxFiles: number;
   maxFileMegabytes: number;
+  largeCopyMegabytes: number;
   maxTotalMegabytes: number;
 }
 
@@ -19,6 +20,8 @@ export const MEGABYTE = 1024 * 1024;
 const MAX_IGNORED_FILES = 20_000;
 /** Ignored files beyond these are linked, which is faster and takes no room. */
 const IGNORED_COPIES = { files: 5000, bytes: 50 * MEGABYTE };
+/** Smaller ones come in thousands, and it is their number that takes the time. */
+const COPIED_FROM_BYTES = MEGABYTE;
 /** git takes no such name into its index. */
 const REFUSED_NAME = /(^|\/)\.git(\/|$)/i;
 
@@ -41,36 +44,70 @@ interface Job {
   signal?: AbortSignal;
 }
 
+type Found = [path: string, facts: FileFacts];
+
 /** Adds what fits nowhere to the survey's uncovered paths. */
 export async function place(job: Job): Promise<Placement> {
-  const { store, survey, limits, signal } = job;
   const ignored = await dropExcessIgnored(job);
   const placement: Placement = { inTree: [], held: new Map(), bytes: 0, linkedBytes: 0 };
-  const unlinkable = await inSlices(sortOut(job, ignored, placement), signal);
-  for (const [path, facts] of unlinkable.sort(([, one], [, other]) => one.size - other.size)) {
-    signal?.throwIfAborted();
-    const key = linkKeyOf(facts);
-    const fits = placement.bytes + facts.size <= limits.maxTotalMegabytes * MEGABYTE;
-    const isCopied =
-      fits &&
-      (await store.vault.copy(join(store.root, path), key).then(
-        () => true,
-        () => false,
-      ));
-    if (isCopied) {
-      placement.held.set(path, { key, mode: facts.mode });
-      placement.bytes += facts.size;
-    } else {
-      survey.uncovered.set(path, { path, files: 1, bytes: facts.size, why: "no room" });
-    }
+  const rest = await inSlices(sortOut(job, ignored, placement), job.signal);
+  const smallestFirst = rest.sort(([, one], [, other]) => one.size - other.size);
+  const uncopied = await copyLarge(job, smallestFirst, placement);
+  const unlinkable = await inSlices(linkAll(job, uncopied, placement), job.signal);
+  for (const [path, facts] of unlinkable) {
+    if (await copyToVault(job, [path, facts], placement)) continue;
+    job.survey.uncovered.set(path, { path, files: 1, bytes: facts.size, why: "no room" });
   }
   return placement;
 }
 
-/** Returns the files that were to be linked and cannot be. */
-function* sortOut(job: Job, ignored: Set<string>, placement: Placement): Work<[string, FileFacts][]> {
+/** A link does not outlast a change in place, which is how a database changes. Returns the files left over. */
+async function copyLarge(job: Job, files: Found[], placement: Placement): Promise<Found[]> {
+  const smallest = Math.min(COPIED_FROM_BYTES, job.limits.maxFileMegabytes * MEGABYTE);
+  const uncopied: Found[] = [];
+  let room = job.limits.largeCopyMegabytes * MEGABYTE;
+  for (const file of files) {
+    const { size } = file[1];
+    if (size >= smallest && size <= room && (await copyToVault(job, file, placement))) room -= size;
+    else uncopied.push(file);
+  }
+  return uncopied;
+}
+
+/** Returns the files that cannot be linked. */
+function* linkAll({ store }: Job, files: Found[], placement: Placement): Work<Found[]> {
+  const unlinkable: Found[] = [];
+  for (const [path, facts] of files) {
+    yield;
+    const key = store.vault.link(join(store.root, path), facts);
+    if (!key) {
+      unlinkable.push([path, facts]);
+      continue;
+    }
+    placement.held.set(path, { key, mode: facts.mode });
+    placement.linkedBytes += facts.size;
+  }
+  return unlinkable;
+}
+
+async function copyToVault(
+  { store, limits, signal }: Job,
+  [path, facts]: Found,
+  placement: Placement,
+): Promise<boolean> {
+  signal?.throwIfAborted();
+  if (placement.bytes + facts.size > limits.maxTotalMegabytes * MEGABYTE) return false;
+  const key = linkKeyOf(facts);
+  if (!(await store.vault.copy(join(store.root, path), key))) return false;
+  placement.held.set(path, { key, mode: facts.mode });
+  placement.bytes += facts.size;
+  return true;
+}
+
+/** Returns the files that are too large or too many for the tree. */
+function* sortOut(job: Job, ignored: Set<string>, placement: Placement): Work<Found[]> {
   const { store, survey, limits, heldBefore, free } = job;
-  const unlinkable: [string, FileFacts][] = [];
+  const rest: Found[] = [];
   const ignoredCopies = { files: 0, bytes: 0 };
   const mayCopy = (path: string, { size }: FileFacts): boolean => {
     if (size > limits.maxFileMegabytes * MEGABYTE) return false;
@@ -95,13 +132,10 @@ function* sortOut(job: Job, ignored: Set<string>, placement: Placement): Work<[s
       if (facts.isLink || !REFUSED_NAME.test(path)) placement.inTree.push(path);
       else hold(store.vault.put(readFileSync(join(store.root, path))));
     } else {
-      const key = store.vault.link(join(store.root, path), facts);
-      if (key) hold(key);
-      else unlinkable.push([path, facts]);
-      if (key) placement.linkedBytes += facts.size;
+      rest.push([path, facts]);
     }
   }
-  return unlinkable;
+  return rest;
 }
 
 /** Gives up the folders with the most new ignored files, until the rest fit. Returns the ignored files that stay. */

@@ -56,13 +56,16 @@ test("a generated folder is left out, except for what git tracks in it", async (
   ]);
 });
 
-test("a large file that a script changed in place is named, and stays as it is", async () => {
-  const one = project({ large: LARGE, a: "1" });
+test("a large file that was changed in place comes back if it fitted among the copies, and is named if not", async () => {
+  const one = project({ copied: LARGE, linked: `${LARGE}!` }, "", { ...SMALL_LIMITS, largeCopyMegabytes: 0.03 });
   const start = await one.snapshot();
-  one.sh("echo more >> large; echo 2 > a");
+  one.sh("echo more | tee copied linked");
   const { left } = await one.goTo(start);
-  expect([...left]).toEqual([["large", expect.stringContaining("changed in place")]]);
-  expect(one.tree()).toEqual({ a: "644 1", large: `644 ${LARGE}more\n` });
+  expect([...left]).toEqual([["linked", expect.stringContaining("changed in place")]]);
+  expect(one.tree()).toEqual({ copied: `644 ${LARGE}`, linked: "644 more\n" });
+  one.sh("echo again > copied");
+  await one.goTo(start);
+  expect(one.tree().copied).toBe(`644 ${LARGE}`);
 });
 
 test("a snapshot writes to no repository, and covers a nested one's files", async () => {

@@ -1,5 +1,6 @@
 // Keeps what git's tree cannot or should not: large files, and a repository's own. A small file is copied, and named
-// by its content. A large one is a second name for the same data, which outlasts deleting or replacing the first.
+// by its content. A large one is named by its status. It is a copy, or a second name for the same data, which outlasts
+// deleting or replacing the first.
 import { createHash } from "node:crypto";
 import {
   constants,
@@ -12,7 +13,7 @@ import {
   statSync,
   utimesSync,
 } from "node:fs";
-import { copyFile, link, rename, utimes } from "node:fs/promises";
+import { copyFile, link, rename, stat, truncate, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { attempt, succeeds } from "../../kit/process/disk.ts";
 import { writeWhole } from "./record.ts";
@@ -73,13 +74,20 @@ export class Vault {
     return this.isIntact(key) ? key : undefined;
   }
 
-  /** A real copy under the same key, for where there can be no link, or before a change in place. */
-  async copy(file: string, key: string): Promise<void> {
+  /** A real copy under a link's key. False if there is no room, or the file has shrunk since the key was made. */
+  async copy(file: string, key: string): Promise<boolean> {
     const draft = `${this.path(key)}.new`;
     try {
-      await copyFile(file, draft);
+      await copyFile(file, draft, constants.COPYFILE_FICLONE);
+      const { size } = await stat(draft);
+      if (size < sizeOfLink(key)) return false;
+      // A log may have grown meanwhile.
+      if (size > sizeOfLink(key)) await truncate(draft, sizeOfLink(key));
       await utimes(draft, timeOf(key), timeOf(key));
       await rename(draft, this.path(key));
+      return true;
+    } catch {
+      return false;
     } finally {
       rmSync(draft, { force: true });
     }
@@ -100,7 +108,9 @@ export class Vault {
   /** Makes `destination` a file with the kept content, which shares its data with no other file of the project. */
   async place(key: string, destination: string): Promise<void> {
     const kept = this.path(key);
-    if (isLinkKey(key) && statSync(kept).nlink === 1) {
+    const stats = statSync(kept);
+    // What was a link may be one again. A real copy stays one.
+    if (stats.nlink === 1 && linkKeyOf(stats) === key) {
       const isLinked = await link(kept, destination).then(
         () => true,
         () => false,
