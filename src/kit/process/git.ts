@@ -67,12 +67,15 @@ export class Git {
     return splitFields(await this.output(args, more));
   }
 
-  /** The tracked files below `cwd` whose filter is not run, by the filter's name. git sees them as they are on disk. */
-  async unfilteredFiles(): Promise<Map<string, string[]>> {
+  /**
+   * The files whose filter is not run, by the filter's name. git sees them as they are on disk.
+   * `among` is from `cwd`, and is the tracked files below it unless given.
+   */
+  async unfilteredFiles(among?: readonly string[]): Promise<Map<string, string[]>> {
     const { filters } = await this.#disarming();
     const byFilter = new Map<string, string[]>();
     if (filters.length === 0) return byFilter;
-    const input = await this.output(["ls-files", "-z"]);
+    const input = among?.map((path) => `${path}\0`).join("") ?? (await this.output(["ls-files", "-z"]));
     const fields = await this.fields(["check-attr", "-z", "--stdin", "filter"], { input });
     for (let index = 0; index < fields.length; index += 3) {
       const [path = "", , filter = ""] = fields.slice(index, index + 3);

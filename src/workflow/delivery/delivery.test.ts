@@ -191,6 +191,21 @@ test("a review gathers its own diff, without secrets", async () => {
   expect(await review("--pr #7")).toContain("+gh pr diff 7");
 });
 
+test("a review leaves out the files whose filter is not run", async () => {
+  const { home, git, model } = await repository({ files: { ".gitattributes": "*.cfg filter=rot\n" } });
+  await git("config", "filter.rot.clean", "tr a-z n-za-m");
+  home.write("é.cfg", "hunter\n");
+  await git("add", ".");
+  await git("commit", "-m", "Second");
+  await home.exec("touch", ["-d", "1 hour ago", "é.cfg"]);
+  home.write("new.cfg", "hunter\n");
+  home.write("app.js", "edited\n");
+  await (await RpcPi.start(home)).prompt("/local-review");
+  const { text } = model.requests.at(-1);
+  expect(text).not.toContain("hunter");
+  expect(text).toMatch(/é.cfg \(its git filter rot.*new.cfg \(its git filter rot.*\+edited/s);
+});
+
 test("a review fans out, and --repair runs in the restored mode before a second review", async () => {
   const { home, model } = await repository();
   home.write("app.js", "bad\n");

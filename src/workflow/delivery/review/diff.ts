@@ -2,6 +2,7 @@
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { clip, errorMessage, oneLine } from "../../../kit/output/text.ts";
+import { Git } from "../../../kit/process/git.ts";
 import { run, shellQuote } from "../../../kit/process/processes.ts";
 import { isWithin } from "../../../kit/storage/paths.ts";
 import { isSecretPath } from "../../../kit/storage/secrets.ts";
@@ -66,15 +67,17 @@ async function rawDiff(scope: StageWork, target: Target): Promise<Diff & { added
       : (await git(scope, "merge-base", await resolve(scope, target.name), "HEAD")).trim();
   const what =
     target.kind === "tree" ? "the uncommitted changes" : `the changes since ${target.name}, committed or not`;
-  const diff: Diff = { what, text: await git(scope, "diff", ...PLAIN, from), leftOut: [] };
+  const diff: Diff = { what, ...(await trackedChanges(scope, from)) };
   const untracked = await listFiles(scope, "--others");
   if (untracked.length > MAX_UNTRACKED_FILES) {
     throw new Error(
       `There are ${untracked.length} untracked files, and a review takes ${MAX_UNTRACKED_FILES}. Add build output to .gitignore.`,
     );
   }
+  const filtered = await filteredAmong(new Git({ cwd: scope.ctx.cwd, signal: scope.signal }), untracked);
+  diff.leftOut.push(...filtered.values());
   let added = "";
-  for (const path of untracked) {
+  for (const path of untracked.filter((one) => !filtered.has(one))) {
     try {
       added += await asAdded(scope, path);
     } catch (error) {
@@ -82,6 +85,25 @@ async function rawDiff(scope: StageWork, target: Target): Promise<Diff & { added
     }
   }
   return { ...diff, added };
+}
+
+async function trackedChanges(scope: StageWork, from: string): Promise<Omit<Diff, "what">> {
+  const root = (await git(scope, "rev-parse", "--show-toplevel")).trim();
+  const repository = new Git({ cwd: root, signal: scope.signal });
+  const changed = await repository.fields(["diff", "-z", "--name-only", "--no-renames", from, "--"]);
+  const filtered = await filteredAmong(repository, changed);
+  const exclusions = [...filtered.keys()].map((path) => `:(exclude,literal)${path}`);
+  const text = await repository.output(["diff", ...PLAIN, from, "--", ...exclusions]);
+  return { text, leftOut: [...filtered.values()] };
+}
+
+/** Each path with its line for `leftOut`. A filter may encrypt or strip a file, so what is on disk must not be sent. */
+async function filteredAmong(repository: Git, paths: readonly string[]): Promise<Map<string, string>> {
+  const lines = new Map<string, string>();
+  for (const [filter, files] of await repository.unfilteredFiles(paths)) {
+    for (const path of files) lines.set(path, `${path} (its git filter ${filter} is not run)`);
+  }
+  return lines;
 }
 
 async function resolve(scope: StageWork, name: string): Promise<string> {
