@@ -1,5 +1,8 @@
 // The settings by which git starts a program, and what takes their place when the rig runs it.
+import { realpathSync } from "node:fs";
 import { devNull } from "node:os";
+import { attempt } from "./disk.ts";
+import { findProgram } from "./processes.ts";
 
 export const ALWAYS_OFF: readonly string[] = [
   `core.hooksPath=${devNull}`,
@@ -24,6 +27,7 @@ export const PROGRAM_KEYS = String.raw`^(filter|merge|hook|lfs|credential|gpg)\.
 
 const FILTER = /^filter\.(.*)\.(clean|smudge|process)$/s;
 const LFS_COMMAND = /^git[- ]lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?$/;
+const PROGRAM_BY_PATH = /^(?:"(\/[^"]+)"|'(\/[^']+)'|(\/\S+))( .*)$/;
 const TEXT_MERGE = "git merge-file %A %O %B";
 /** The user's own settings may name these. LFS and a signature's check would start them. */
 const HELPER =
@@ -59,7 +63,9 @@ export function disarm(all: readonly Setting[], keepsLfs: boolean): Disarming {
   const filters = new Set<string>();
   for (const [key, value] of inForce) {
     const filter = FILTER.exec(key)?.[1];
-    if (filter !== undefined && value !== "" && !(keepsLfs && LFS_COMMAND.test(value))) {
+    const lfs = filter !== undefined && keepsLfs ? lfsCommand(value) : undefined;
+    if (lfs !== undefined && lfs !== value) overrides.set(key, lfs);
+    if (filter !== undefined && value !== "" && lfs === undefined) {
       filters.add(filter);
       overrides.set(key, "").set(`filter.${filter}.required`, "false");
     }
@@ -77,4 +83,16 @@ export function disarm(all: readonly Setting[], keepsLfs: boolean): Disarming {
     );
   }
   return { settings: [...overrides].map(([key, value]) => `${key}=${value}`), filters: [...filters] };
+}
+
+/** A path to the `git-lfs` on PATH gives way to that name, since a link on the way could be pointed elsewhere. */
+function lfsCommand(value: string): string | undefined {
+  if (LFS_COMMAND.test(value)) return value;
+  const [, doubleQuoted, singleQuoted, bare, rest] = PROGRAM_BY_PATH.exec(value) ?? [];
+  const named = doubleQuoted ?? singleQuoted ?? bare;
+  const byName = `git-lfs${rest}`;
+  if (named === undefined || !LFS_COMMAND.test(byName)) return undefined;
+  const installed = findProgram("git-lfs");
+  const isInstalled = installed && attempt(() => realpathSync(named) === realpathSync(installed));
+  return isInstalled ? byName : undefined;
 }
