@@ -140,6 +140,8 @@ test.each([
   ["ask", ".claude/settings.json .claude/hooks/x.sh sub/.codex/config.toml .cursor/mcp.json .gemini/settings.json"],
   ["ask", ".vscode/tasks.json .idea/workspace.xml a.code-workspace .zed/tasks.json .nvim.lua .github/hooks/a.json"],
   ["ask", "opencode.json .aider.conf.yml .pre-commit-config.yaml .Claude/settings.json .claude/worktrees/a/.claude/x"],
+  ["ask", ".lefthook.yaml lefthook-local.yaml crush.json .zlogin .bash_aliases .emacs .run/a.run.xml .fleet/run.json"],
+  ["ask", "kilo.json .kilo/x.json .vibe/config.toml .rooignore .clineignore .geminiignore"],
   ["allow", "CLAUDE.md AGENTS.md .github/workflows/ci.yml src/hooks/a.ts claude/a.ts .claude/worktrees/a/src/a.ts"],
 ])("in build, the answer is %s for a write to %s", (expected, paths) => {
   for (const path of paths.split(" ")) expect(judge({}, { kind: "write", path }, "build").action, path).toBe(expected);

@@ -1,14 +1,18 @@
 // The files from which a shell, git, an agent or an editor runs commands or takes its policy.
 
-const SHELL_PROFILES = [".bashrc", ".bash_profile", ".bash_login", ".profile", ".zshrc", ".zshenv", ".zprofile"];
-const GIT_HOOKS = [".husky", ".githooks", ".gitconfig", ".pre-commit-config.yaml", ".lefthook", ".lefthook.yml"];
-const LEFTHOOK = ["lefthook.yml", "lefthook.yaml", "lefthook-local.yml", "lefthook.toml", "lefthook.json"];
+const BASH_PROFILES = [".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile"];
+const SHELL_PROFILES = [...BASH_PROFILES, ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout"];
+const GIT_HOOKS = [".husky", ".githooks", ".gitconfig", ".pre-commit-config.yaml", ".lefthook", ".lefthook-local"];
+const LEFTHOOK = ["lefthook", ".lefthook", "lefthook-local", ".lefthook-local"].flatMap((name) =>
+  ["yml", "yaml", "toml", "json", "jsonc"].map((extension) => `${name}.${extension}`),
+);
 const AGENTS = [
   ".pi",
   "rig.json",
   ".mcp.json",
   ".agents",
   ".aider.conf.yml",
+  ".aiderignore",
   ".amazonq",
   ".amp",
   ".augment",
@@ -16,6 +20,7 @@ const AGENTS = [
   ".claude.json",
   ".claude-plugin",
   ".cline",
+  ".clineignore",
   ".clinerules",
   ".codex",
   ".continue",
@@ -25,17 +30,25 @@ const AGENTS = [
   ".cursorignore",
   ".factory",
   ".gemini",
+  ".geminiignore",
   ".goose",
   ".junie",
+  ".kilo",
   ".kilocode",
+  ".kilocodeignore",
   ".kiro",
   ".opencode",
   ".openhands",
   ".qwen",
   ".roo",
+  ".rooignore",
   ".roomodes",
   ".trae",
+  ".vibe",
   ".windsurf",
+  "crush.json",
+  "kilo.json",
+  "kilo.jsonc",
   "opencode.json",
   "opencode.jsonc",
 ];
@@ -43,7 +56,11 @@ const EDITORS = [
   ".devcontainer",
   ".devcontainer.json",
   ".dir-locals.el",
+  ".emacs",
+  ".emacs.d",
+  ".emacs.el",
   ".exrc",
+  ".fleet",
   ".helix",
   ".idea",
   ".lazy.lua",
@@ -56,12 +73,14 @@ const EDITORS = [
 
 /** Protected at any depth. */
 const NAMES = new Set([...SHELL_PROFILES, ...GIT_HOOKS, ...LEFTHOOK, ...AGENTS, ...EDITORS]);
-const WORKSPACE_FILE = /\.(code-workspace|sublime-project)$/;
+const WORKSPACE_FILE = /\.(code-workspace|sublime-project|run\.xml)$/;
 /** Folders whose own names are too common to protect. */
 const ROUTES = [
   ".github/hooks",
   ".github/copilot",
-  ...["git", "fish", "nvim", "helix", "zed", "code/user", "opencode", "goose", "amp"].map((name) => `.config/${name}`),
+  ...["git", "fish", "nvim", "helix", "zed", "code/user", "opencode", "goose", "amp", "crush", "kilo", "emacs"].map(
+    (name) => `.config/${name}`,
+  ),
 ];
 /** Claude Code keeps whole checkouts here, and in each the same names are protected anew. */
 const CHECKOUTS = /^.*\/\.claude\/worktrees\/[^/]+(?=\/)/;
