@@ -3,10 +3,10 @@ import { copyFile, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type JSONPath, parseTree } from "jsonc-parser";
 import { errorMessage } from "../../kit/output/text.ts";
 import type { Approvals } from "../../kit/owners/approvals.ts";
-import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
+import { parseJsonObject, readUserFile, withJsonValue } from "../../kit/settings/jsonc.ts";
 import { withFileLock, writeAtomically } from "../../kit/storage/files.ts";
 import { adviseOn } from "./advice.ts";
 
@@ -19,12 +19,10 @@ export function withCompat(text: string, { provider, id }: Named, compat: object
   const listed = root && findNodeAtLocation(root, ["providers", provider, "models"])?.children;
   const index = listed?.findIndex((node) => findNodeAtLocation(node, ["id"])?.value === id) ?? -1;
   const home: JSONPath = ["providers", provider, ...(index >= 0 ? ["models", index] : ["modelOverrides", id])];
-  const indent = /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
   const result = { text, lines: [] as string[] };
   for (const [key, value] of Object.entries(compat)) {
     const path = [...home, "compat", key];
-    result.text = applyEdits(result.text, modify(result.text, path, value, { formattingOptions }));
+    result.text = withJsonValue(result.text, path, value);
     // The path and not a diff, whose context lines could show an API key.
     result.lines.push(`+ ${path.join(".")}: ${JSON.stringify(value)}`);
   }

@@ -44,7 +44,7 @@ async function extract(job: DocumentJob, signal?: AbortSignal): Promise<Extracti
         throw second instanceof JobFailure ? new Error(`${second.message} ${advice}`) : second;
       });
     }
-    if (!message.startsWith(OLD_FORMAT_FAILURE)) throw error;
+    if (errorCode(error) !== OLD_FORMAT_FAILURE) throw error;
     if (!findProgram("soffice")) throw new Error(`${message} It may be damaged; install LibreOffice to have that try.`);
     return {
       ...(await withModernCopy(job.path, (path) => attempt({ path }), signal)),

@@ -24,5 +24,5 @@ export interface Extraction {
   notes: string[];
 }
 
-/** Starts the message for an old format that the built-in engine could not read, but LibreOffice might. */
-export const OLD_FORMAT_FAILURE = "It is in an old Office format, and the built-in reader failed";
+/** The error's code for an old format that the built-in engine could not read, but LibreOffice might. */
+export const OLD_FORMAT_FAILURE = "oldFormat";

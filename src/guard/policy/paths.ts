@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve } from "node:path/posix";
 import { escapeWildcards, globMatcher, splitGlob } from "../../kit/storage/glob.ts";
+import { expandHome } from "../../kit/storage/resolve-path.ts";
 import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/storage/secrets.ts";
 import { holds, routeFrom } from "./machine.ts";
 import type { Rule } from "./rules.ts";
@@ -175,7 +176,7 @@ function inScope(path: string, scope: string[], { files }: Situation): boolean {
 function namesSensitive({ meanings }: Rule, situation: Situation): boolean {
   const { home, project } = situation.places;
   return meanings.some((pattern) => {
-    const path = resolve(project, pattern.replace(/^~/, home).replace(/[*?]/g, ""));
+    const path = resolve(project, expandHome(pattern, home).replace(/[*?]/g, ""));
     return isCredential(path, situation) || isProtected(path, project, situation);
   });
 }

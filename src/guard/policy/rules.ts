@@ -7,7 +7,7 @@ import {
   unescapeWildcards,
   wildcardMatcher,
 } from "../../kit/storage/glob.ts";
-import { foldSpelling } from "../../kit/storage/resolve-path.ts";
+import { expandHome, foldSpelling } from "../../kit/storage/resolve-path.ts";
 import type { Rules } from "../modes.ts";
 import { type Anchors, meaningsOf, nativeMeaning, PATH_KINDS, type RuleKind, splitRule } from "./rule-spellings.ts";
 
@@ -129,7 +129,7 @@ function pathForms(written: string, anchors: Anchors): string[] {
 }
 
 function absolutePattern(pattern: string, { project, home }: Anchors): string {
-  const expanded = pattern.replace(/^~(?=\/|$)/, () => escapeWildcards(home));
+  const expanded = expandHome(pattern, escapeWildcards(home));
   return isAbsolute(expanded) ? expanded : join(escapeWildcards(project), expanded);
 }
 

@@ -7,7 +7,7 @@ const MEMORY_MB = 2048;
 const IDLE_MS = 30_000;
 const MAX_RUNNING = 3;
 
-export type JobReply<Result> = { result: Result } | { error: string };
+export type JobReply<Result> = { result: Result } | { error: string; code?: string };
 
 export interface JobOptions {
   timeoutMs: number;
@@ -35,7 +35,7 @@ export async function runIsolated<Result>(worker: string, job: object, options: 
     const child = takeIdle(worker) ?? start(worker);
     const reply = await ask<Result>(child, job, options);
     keepWarm(worker, child);
-    if ("error" in reply) throw new Error(reply.error);
+    if ("error" in reply) throw Object.assign(new Error(reply.error), { code: reply.code });
     return reply.result;
   } finally {
     const next = waiting.shift();

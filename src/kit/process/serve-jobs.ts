@@ -1,5 +1,5 @@
 import { writeSync } from "node:fs";
-import { errorMessage } from "../output/text.ts";
+import { errorCode, errorMessage } from "../output/text.ts";
 import type { JobReply } from "./isolate.ts";
 
 /** The worker's half of `runIsolated`. */
@@ -14,7 +14,7 @@ export function serveJobs<Job, Result>(work: (job: Job) => Promise<Result>): voi
   process.on("message", async (job: Job) => {
     const reply: JobReply<Result> = await work(job).then(
       (result) => ({ result }),
-      (error: unknown) => ({ error: errorMessage(error) }),
+      (error: unknown) => ({ error: errorMessage(error), code: errorCode(error) }),
     );
     process.send?.(reply);
   });

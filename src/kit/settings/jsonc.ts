@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { isRecord } from "../output/text.ts";
 
 const MAX_BYTES = 1024 * 1024;
@@ -27,4 +27,11 @@ export function parseJsonObject(text: string): Record<string, unknown> {
   }
   if (!isRecord(value)) throw new Error("it must hold one JSON object");
   return value;
+}
+
+/** The text with one value set, or removed when undefined. Comments and indentation are kept. */
+export function withJsonValue(text: string, path: JSONPath, value: unknown): string {
+  const indent = /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
 }

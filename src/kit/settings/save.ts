@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
-import { applyEdits, modify } from "jsonc-parser";
 import { errorMessage } from "../output/text.ts";
 import { withFileLock, writeAtomically } from "../storage/files.ts";
 import { packagePath } from "../storage/paths.ts";
-import { parseJsonObject, readUserFile } from "./jsonc.ts";
+import { parseJsonObject, readUserFile, withJsonValue } from "./jsonc.ts";
 import { SETTINGS_VERSION } from "./schema.ts";
 
 export async function saveSetting(path: string, keyPath: (string | number)[], value: unknown): Promise<void> {
@@ -12,9 +11,7 @@ export async function saveSetting(path: string, keyPath: (string | number)[], va
       const text = readUserFile(path) ?? newSettingsFile();
       // Editing a file that does not parse could destroy what the user meant.
       parseJsonObject(text);
-      const indent = /^([ \t]+)"/m.exec(text)?.[1] ?? "  ";
-      const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length };
-      await writeAtomically(path, applyEdits(text, modify(text, keyPath, value, { formattingOptions })));
+      await writeAtomically(path, withJsonValue(text, keyPath, value));
     });
   } catch (error) {
     throw new Error(`Could not save "${keyPath.join(".")}" in ${path}: ${errorMessage(error)}. The file is unchanged.`);

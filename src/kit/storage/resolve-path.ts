@@ -26,6 +26,7 @@ export const thisSystem: PathSystem = {
   },
 };
 
+const STARTS_AT_HOME = /^~($|\/)/;
 const UNUSUAL_SPACES = /[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g;
 /** `/c/Users` in Git Bash, `/cygdrive/c/Users` in Cygwin and `/mnt/c/Users` in WSL. */
 const SHELL_DRIVE = /^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/([^\\]*))?$/i;
@@ -46,11 +47,16 @@ export function resolvePath(written: string, cwd: string, system: PathSystem = t
 /** Makes a path absolute just as it is spelled, be it relative, below `~`, a `file://` URL or Git Bash's. */
 export function placePath(written: string, cwd: string, { isWindows, home }: PathSystem = thisSystem): string {
   const path = isWindows ? win32 : posix;
-  const startsAtHome = isWindows ? /^~($|[\\/])/ : /^~($|\/)/;
+  const startsAtHome = isWindows ? /^~($|[\\/])/ : STARTS_AT_HOME;
   if (startsAtHome.test(written)) return path.resolve(home(), `.${written.slice(1)}`);
   if (written.startsWith("file://")) return path.resolve(fileURLToPath(written, { windows: isWindows }));
   const [, drive, rest = ""] = (isWindows && SHELL_DRIVE.exec(written)) || [];
   return path.resolve(cwd, drive ? `${drive.toUpperCase()}:/${rest}` : written);
+}
+
+/** Puts `home` for a leading `~` and changes nothing else, so it suits a pattern. For paths written with slashes. */
+export function expandHome(written: string, home: string): string {
+  return STARTS_AT_HOME.test(written) ? home + written.slice(1) : written;
 }
 
 /** The place of the first spelling that names something, or else of the first. */

@@ -53,6 +53,9 @@ function explain(error: unknown, bytes: Buffer, format: string): unknown {
     return new Error(`It is too large to convert: ${detail}`);
   if (errorCode(error) === "encrypted")
     return new Error("It is encrypted, and password opens only PDFs. Save a copy without the password.");
-  if (isOldOffice(bytes)) return new Error(`${OLD_FORMAT_FAILURE} (${detail}).`);
+  if (isOldOffice(bytes)) {
+    const failure = new Error(`It is in an old Office format, and the built-in reader failed (${detail}).`);
+    return Object.assign(failure, { code: OLD_FORMAT_FAILURE });
+  }
   return new Error(`It is a damaged ${format.toUpperCase()} file (${detail}). Get a fresh copy.`);
 }
