@@ -11,7 +11,7 @@ import { isNearMiss } from "./near-miss.ts";
 import { byPolicy } from "./network.ts";
 import { isCredential, judgePath, type PathUse, rootOf } from "./paths.ts";
 import { exactCommandRule, suggestCommandRule } from "./suggest.ts";
-import { judgeSweep } from "./sweep.ts";
+import { judgeSweep, type Start } from "./sweep.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
 const QUOTED_LENGTH = 80;
@@ -99,7 +99,7 @@ class Line {
         yield;
         objections.push(...this.#access(access));
         const { path, sweep } = access;
-        if (path && sweep && !this.#sandboxed) objections.push(...(yield* this.#sweep(path, sweep)));
+        if (path && sweep && !this.#sandboxed) objections.push(...(yield* this.#sweep({ ...access, path }, sweep)));
       }
     }
     for (const what of unclear) objections.push(...this.#mayChange(`cannot tell ${quote(what)}`));
@@ -159,8 +159,8 @@ class Line {
     return isFree ? [] : [ask("unknown", reason, this.#exactRule)];
   }
 
-  *#sweep(path: string, sweep: NonNullable<Access["sweep"]>): Work<Objection[]> {
-    const objections = yield* judgeSweep(path, sweep, this.#situation);
+  *#sweep(start: Start, sweep: NonNullable<Access["sweep"]>): Work<Objection[]> {
+    const objections = yield* judgeSweep(start, sweep, this.#situation);
     // A rule for the line accepts a folder that is too large to check, but opens no credential.
     return objections.flatMap((objection) => {
       if (objection.code !== "limit") return [objection];

@@ -24,7 +24,7 @@ function machineAt(home, path) {
   const list = (folder) =>
     [...all].filter((known) => path.dirname(known) === find(folder)).map((known) => path.basename(known));
   const entries = (folder) => list(folder).map((name) => ({ name, kind: kind(path.join(folder, name)) }));
-  const disk = { ...NO_FILES, real, kind, list, entries, remembering: () => disk };
+  const disk = { ...NO_FILES, real, kind, list, entries, bytes: () => Buffer.from("key"), remembering: () => disk };
   const system = { isWindows: path === win32, home: () => home, has: (wanted) => Boolean(find(wanted)) };
   return {
     system,

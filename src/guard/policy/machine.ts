@@ -43,7 +43,7 @@ function withSlashes(native: Files): Files {
     kind: (path) => native.kind(toWindows(path)),
     list: (folder) => native.list(toWindows(folder)),
     entries: (folder) => native.entries(toWindows(folder)),
-    text: (path) => native.text(toWindows(path)),
+    bytes: (path, start, length) => native.bytes(toWindows(path), start, length),
     remembering: () => withSlashes(native.remembering()),
   };
 }

@@ -1,78 +1,105 @@
 // Outside the sandbox nothing is hidden, so a command that goes through a folder is judged by what it would print.
 
-import type { Entry } from "../../kit/process/disk.ts";
+import { resolve } from "node:path/posix";
 import type { Sweep } from "../../kit/process/shell/types.ts";
 import type { Work } from "../../kit/process/slices.ts";
-import { globMatcher } from "../../kit/storage/glob.ts";
+import { holds } from "./machine.ts";
 import { isCredential, judgePath } from "./paths.ts";
+import { type Certainty, weakest } from "./sweep/certainty.ts";
+import { Contents } from "./sweep/contents.ts";
+import { Filter } from "./sweep/filter.ts";
+import { mayBeRevision, type Reach, reachOf } from "./sweep/pathspecs.ts";
+import { repositoryAround, TrackedFiles } from "./sweep/repository.ts";
+import { type Found, MAX_ENTRIES, walk } from "./sweep/walk.ts";
 import { ask, type Objection, type Situation, singlesOut } from "./types.ts";
 
-const MAX_ENTRIES = 200_000;
 const MAX_NAMED = 3;
-/** What programs install there is nobody's secret, and is most of a project's files. */
-const INSTALLED = /^(node_modules|\.git|\.?venv|__pycache__)$/;
 
-export function* judgeSweep(root: string, sweep: Sweep, situation: Situation): Work<Objection[]> {
+export interface Start {
+  path: string;
+  /** The same, as the command spells it. */
+  text: string;
+  cwd?: string;
+}
+
+export function* judgeSweep(start: Start, given: Sweep, situation: Situation): Work<Objection[]> {
   const { files, rules, mode, caller } = situation;
   const restricting = rules.restricting("path", "read");
-  const guardsCredentials = !sweep.isTrackedOnly && (mode.trust !== "full" || caller.child !== undefined);
-  if (files.kind(root) !== "folder" || (!guardsCredentials && restricting.length === 0)) return [];
+  const guardsCredentials = !given.isTrackedOnly && (mode.trust !== "full" || caller.child !== undefined);
+  if (files.kind(start.path) !== "folder" || (!guardsCredentials && restricting.length === 0)) return [];
+  if (staysInRepository(start, given, situation)) return [];
 
+  const folder = files.real(start.path);
+  const sweep = withoutRevisions(given, folder, situation);
+  const everything: Reach = { roots: [folder], takes: () => true, isGuess: false };
+  const reach = sweep.pathspecs ? reachOf(sweep.pathspecs, folder, files) : everything;
   const isRestricted = (path: string): boolean => restricting.some((rule) => rule.matches(path));
-  const mayBeClosed = (path: string): boolean =>
-    isRestricted(path) || (guardsCredentials && isCredential(path, situation));
-  const takes = filterOf(sweep);
-  const objections: Objection[] = [];
-  const folders = [{ path: files.real(root), depth: 1 }];
-  const queued = new Set(folders.map(({ path }) => path));
-  let seen = 0;
-  for (const { path: folder, depth } of folders) {
-    for (const entry of files.entries(folder)) {
-      yield;
-      if (++seen > MAX_ENTRIES) return [...objections, tooLarge(root)];
-      const name = `${folder === "/" ? "" : folder}/${entry.name}`;
-      const path = entry.kind === "link" ? files.real(name) : name;
-      const isFolder = entry.kind === "link" ? files.kind(path) === "folder" : entry.kind === "folder";
-      if (!takes(entry, isFolder)) continue;
-      if (isFolder) {
-        const isPassedOver = queued.has(path) || (INSTALLED.test(entry.name) && !isRestricted(path));
-        if (!isPassedOver && depth < (sweep.maxDepth ?? Infinity)) folders.push({ path, depth: depth + 1 });
-        queued.add(path);
-      } else if ((mayBeClosed(name) || (path !== name && mayBeClosed(path))) && wouldPrint(path, sweep, situation)) {
-        objections.push(...judgePath(name, "read", "shell", situation).filter(singlesOut).map(withAdvice));
-        if (objections.length >= MAX_NAMED) return objections;
-      }
-    }
+  const wants = (path: string): boolean => isRestricted(path) || (guardsCredentials && isCredential(path, situation));
+  const reached: Found[][] = [];
+  const limits: Objection[] = [];
+  for (const root of reach.roots) {
+    const filter = new Filter(root, start.text, sweep, situation);
+    const plan = { filter, maxDepth: sweep.maxDepth, wants, entersInstalled: isRestricted };
+    const { found, isWhole } = yield* walk(root, plan, files);
+    reached.push(found);
+    if (!isWhole) limits.push(tooLarge(root));
   }
-  return objections;
+  const narrowed = { ...sweep, isGuess: sweep.isGuess || reach.isGuess };
+  return [...(yield* judgeFiles(reached.flat(), folder, narrowed, reach, situation)), ...limits];
 }
 
-function filterOf({
-  only,
-  except = [],
-  exceptFolders = [],
-  skipsHidden,
-}: Sweep): (entry: Entry, isFolder: boolean) => boolean {
-  const asInPrograms = { nobrace: true, noextglob: true, nonegate: true };
-  const isNamed = only && globMatcher(only, { nocase: true, nonegate: true });
-  const isExcluded = globMatcher(except, asInPrograms);
-  const isExcludedFolder = globMatcher(exceptFolders, asInPrograms);
-  return ({ name }, isFolder) => {
-    if (skipsHidden && name.startsWith(".")) return false;
-    if (isFolder) return !isExcludedFolder(name);
-    return !isExcluded(name) && (isNamed?.(name) ?? true);
-  };
+function* judgeFiles(
+  all: Found[],
+  folder: string,
+  sweep: Sweep,
+  reach: Reach,
+  situation: Situation,
+): Work<Objection[]> {
+  const { files } = situation;
+  const tracked = sweep.isTrackedOnly ? new TrackedFiles(repositoryAround(folder, files), files) : undefined;
+  const contents = new Contents(sweep.needles, files);
+  const objections: Objection[] = [];
+  for (const { path, names, certainty } of all) {
+    yield;
+    if (!reach.takes(path)) continue;
+    const inIndex = tracked ? yield* tracked.has(path) : "yes";
+    const isTaken = inIndex === "no" && sweep.goesBeyondIndex ? "maybe" : inIndex;
+    if (isTaken === "no") continue;
+    const prints = weakest(certainty, isTaken, sweep.isGuess ? "maybe" : "yes", yield* contents.matches(path));
+    // With enough to ask about, only a refusal can still change the answer.
+    if (prints === "no" || (objections.length >= MAX_NAMED && prints === "maybe")) continue;
+    objections.push(...objectionsTo(names[0] ?? path, prints, situation));
+    if (objections.filter(({ action }) => action === "deny").length >= MAX_NAMED) break;
+  }
+  const refusals = objections.filter(({ action }) => action === "deny");
+  return refusals.length > 0 ? refusals : objections.slice(0, MAX_NAMED);
 }
 
-function wouldPrint(path: string, { needles }: Sweep, { files }: Situation): boolean {
-  // ripgrep also reads UTF-16, where every other byte of plain text is zero.
-  const text = needles && files.text(path)?.replaceAll("\0", "").toLowerCase();
-  if (needles === undefined || text === undefined) return true;
-  return needles.some((needle) => text.includes(needle.toLowerCase()));
+/** A guess is no ground for a refusal. A child is refused credentials all the same, as nobody may allow it those. */
+function objectionsTo(path: string, prints: Certainty, situation: Situation): Objection[] {
+  const { caller, files } = situation;
+  const isBarred = caller.child && [path, files.real(path)].some((name) => isCredential(name, situation));
+  return judgePath(path, "read", "shell", situation)
+    .filter(singlesOut)
+    .map((objection) =>
+      prints === "maybe" && objection.action === "deny" && !isBarred
+        ? ask(objection.code, `possibly ${objection.reason} (the search can exclude it)`)
+        : { ...objection, reason: `${objection.reason} (the search can exclude it)` },
+    );
 }
 
-function withAdvice(objection: Objection): Objection {
-  return { ...objection, reason: `${objection.reason} (the search can exclude it)` };
+function staysInRepository({ cwd }: Start, { unlessInRepository }: Sweep, { files }: Situation): boolean {
+  if (!unlessInRepository || cwd === undefined) return false;
+  const here = files.real(cwd);
+  const top = repositoryAround(here, files);
+  return top !== undefined && unlessInRepository.every((path) => holds(top, resolve(here, files.spell(path))));
+}
+
+function withoutRevisions(sweep: Sweep, folder: string, { files }: Situation): Sweep {
+  if (!sweep.mayNameRevision || !sweep.pathspecs) return sweep;
+  const pathspecs = sweep.pathspecs.filter((word) => !mayBeRevision(word, folder, files));
+  if (pathspecs.length === sweep.pathspecs.length) return sweep;
+  return { ...sweep, pathspecs, goesBeyondIndex: true, isGuess: true };
 }
 
 function tooLarge(root: string): Objection {

@@ -1,10 +1,9 @@
 // The file system as the analysis of a command and the guard's policy see it. No question to it throws.
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readdirSync, readlinkSync, readSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 
 const MAX_LINKS = 40;
 const MAX_PATH_LENGTH = 4096;
-const MAX_TEXT_BYTES = 1024 * 1024;
 
 export interface Entry {
   name: string;
@@ -19,8 +18,8 @@ export interface Files {
   kind(path: string): "file" | "folder" | undefined;
   list(folder: string): string[];
   entries(folder: string): Entry[];
-  /** Undefined unless it is a small, readable file. */
-  text(path: string): string | undefined;
+  /** Up to `length` bytes from `start`. Undefined unless it is a regular, readable file. */
+  bytes(path: string, start: number, length: number): Buffer | undefined;
   /** The same files for one decision, in which nothing is looked up twice. */
   remembering(): Files;
 }
@@ -76,10 +75,16 @@ class Disk implements Files {
     });
   }
 
-  text(path: string): string | undefined {
+  bytes(path: string, start: number, length: number): Buffer | undefined {
     const stats = attempt(() => statSync(path));
-    if (!stats?.isFile() || stats.size > MAX_TEXT_BYTES) return undefined;
-    return attempt(() => readFileSync(path, "utf8"));
+    const descriptor = stats?.isFile() ? attempt(() => openSync(path, "r")) : undefined;
+    if (!stats || descriptor === undefined) return undefined;
+    // A file under /proc has text, but no size.
+    const left = stats.size === 0 ? length : stats.size - start;
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(length, left)));
+    const count = attempt(() => readSync(descriptor, buffer, 0, buffer.length, start));
+    closeSync(descriptor);
+    return count === undefined ? undefined : buffer.subarray(0, count);
   }
 
   remembering(): Files {
@@ -109,6 +114,6 @@ export const NO_FILES: Files = {
   kind: () => undefined,
   list: () => [],
   entries: () => [],
-  text: () => undefined,
+  bytes: () => undefined,
   remembering: () => NO_FILES,
 };

@@ -5,6 +5,7 @@ import type { Files } from "../disk.ts";
 import { lazyPackage } from "../lazy.ts";
 import type { Work } from "../slices.ts";
 import { accessesOf } from "./accesses.ts";
+import { redirectsFromText, redirectsInput, replacesInput } from "./input.ts";
 import { behaviourOf, systemName } from "./programs.ts";
 import { either, isCosmetic, type ShellState, steersCommands, withVariable } from "./scope.ts";
 import { type Access, type Arg, literal, type ParsedCommand, type PathArg, type Step, unknown } from "./types.ts";
@@ -64,6 +65,8 @@ class Walker {
   #depth = 0;
   #scripts = 0;
   #isFed = false;
+  /** The commands that stand right after a `|`. */
+  readonly #piped = new Set<SyntaxNode>();
 
   constructor(line: string, world: Surroundings) {
     this.#line = line;
@@ -94,6 +97,7 @@ class Walker {
         return node.background ? this.#apart(() => this.visit(node.command)) : this.visit(node.command);
       case "Pipeline":
         if (node.commands.length === 1) return this.visit(node.commands[0]);
+        for (const command of node.commands.slice(1)) this.#piped.add(command);
         return node.commands.reduce<Arg | undefined>(
           (piped, command, index) => this.#fedIf(index > 0, () => this.#apart(() => this.visit(command, piped))),
           undefined,
@@ -184,10 +188,14 @@ class Walker {
     }
     const settings = assignments.map((assignment) => this.#setting(assignment).text);
     const isRedirected = redirectsInput(node.redirects);
-    return this.#fedIf(isRedirected, () => this.#run(words, settings, isRedirected ? document : input));
+    const hasText = replacesInput(node.redirects)
+      ? redirectsFromText(node.redirects, this.#scope, this.#world.files)
+      : this.#piped.has(node);
+    return this.#fedIf(isRedirected, () => this.#run(words, settings, isRedirected ? document : input, hasText));
   }
 
-  #run(words: Arg[], settings: string[], input?: Arg): Arg | undefined {
+  /** `hasText` says that its standard input is surely a pipe or a file. */
+  #run(words: Arg[], settings: string[], input?: Arg, hasText = false): Arg | undefined {
     const [program, ...args] = words;
     if (!program) return;
     const name = systemName(program.text);
@@ -213,7 +221,8 @@ class Walker {
     step.changes = known === name ? behaviour.changes : "is a program of its own";
     step.risk = behaviour.overwrites?.some((arg) => this.#mayBeFile(arg)) ? "destroys" : behaviour.risk;
     if (behaviour.spelling) step.spellings.push(behaviour.spelling);
-    this.operands.push({ step, paths: behaviour.paths ?? [], scope: this.#scope });
+    const paths = (behaviour.paths ?? []).filter(({ unlessFed }) => !(unlessFed && hasText));
+    this.operands.push({ step, paths, scope: this.#scope });
     if (known !== name) step.accesses.push(...this.#accesses({ arg: program, use: "mention" }));
 
     const script = behaviour.script ?? (SHELLS.includes(known) && input?.kind === "literal" ? input : undefined);
@@ -221,7 +230,10 @@ class Walker {
     for (const { args: command, folder } of behaviour.runs ?? []) {
       const run = (): Arg | undefined => {
         if (folder) this.#changeFolder(folder, step, true);
-        return this.#bounded(() => this.#run(command, behaviour.sets ?? [], known === "xargs" ? undefined : input));
+        const sets = behaviour.sets ?? [];
+        if (known === "xargs") return this.#bounded(() => this.#run(command, sets));
+        // `find -ok` gives its command no input.
+        return this.#bounded(() => this.#run(command, sets, input, hasText && known !== "find"));
       };
       if (name === "command" || name === "builtin") run();
       else this.#apart(run);
@@ -229,7 +241,7 @@ class Walker {
     const here = this.#scope.folders?.length === 1 ? this.#scope.folders[0] : undefined;
     if (here && text === "pwd") return literal(here);
     if (here && text === "git rev-parse --show-toplevel") return this.#repositoryAround(this.#world.files.real(here));
-    if (input?.kind === "listed" && KEEPS_LINES.test(text)) return input;
+    if (input?.kind === "listed" && KEEPS_LINES.test(text)) return known === "grep" ? narrowed(input) : input;
     return behaviour.prints && { text: "{}", kind: "listed", among: behaviour.lists };
   }
 
@@ -380,6 +392,7 @@ class Walker {
   }
 }
 
-function redirectsInput(redirects: readonly Redirection[]): boolean {
-  return redirects.some(({ operator }) => operator.startsWith("<"));
+/** Some of the names that were listed. */
+function narrowed(names: Arg): Arg {
+  return { ...names, among: names.among?.map(({ root, sweep }) => ({ root, sweep: { ...sweep, isGuess: true } })) };
 }

@@ -1,6 +1,6 @@
+import { comparedFolders, grepSearch, listedFiles } from "./git-sweeps.ts";
 import { type Options, parseOptions } from "./options.ts";
-import { searchNeedles } from "./searches.ts";
-import { type Arg, type Behaviour, listings, literal, type PathArg, type Risk, type Sweep, uses } from "./types.ts";
+import { type Arg, type Behaviour, listings, literal, type Risk, type Sweep, uses } from "./types.ts";
 
 const INSPECTS = new Set(
   "status log diff show rev-parse rev-list ls-files ls-tree cat-file grep blame annotate shortlog describe merge-base name-rev show-ref show-branch for-each-ref count-objects check-ignore check-attr diff-tree diff-index diff-files range-diff cherry whatchanged version var".split(
@@ -88,19 +88,12 @@ function riskOf(subcommand: string, args: Arg[]): Risk | undefined {
   }
 }
 
-function sweepOf(subcommand: string, options: Options, pathspecs: Arg[]): Sweep {
-  const seesUntracked = subcommand === "grep" ? "--untracked --no-index" : "-o --others --no-index";
-  const isByName = pathspecs.length > 0 && pathspecs.every(({ text }) => /^\*[^/]*$/.test(text));
-  return {
-    isTrackedOnly: !options.find(seesUntracked),
-    only: isByName ? pathspecs.map(({ text }) => text) : undefined,
-  };
-}
-
-function searched(options: Options, sweep: Sweep): PathArg {
-  const patterns = options.find("-e") ? options.values("-e") : options.operands.slice(0, 1);
-  const needles = options.find("--not") ? undefined : searchNeedles(options, patterns);
-  return { arg: literal("."), use: "read", sweep, needles };
+/** Where the names that a subcommand prints are found. */
+function listingOf(subcommand: string, args: Arg[], isPlain: boolean): Sweep | undefined {
+  if (subcommand === "grep") return grepSearch(args, isPlain).sweep;
+  if (subcommand === "ls-files") return listedFiles(args, isPlain);
+  if (subcommand !== "diff") return undefined;
+  return { isTrackedOnly: !args.some(({ text }) => text === "--no-index"), isGuess: true };
 }
 
 export function git(all: Arg[]): Behaviour {
@@ -121,7 +114,8 @@ export function git(all: Arg[]): Behaviour {
   const operands = options.operands.slice(subcommand === "grep" && !options.find("-e -f") ? 1 : 0);
   // `HEAD:.env` names a file too.
   const named = operands.map((arg) => ({ ...arg, text: arg.text.replace(/^[\w/.~^@{}-]*:(?!\/)/, "") }));
-  const sweep = sweepOf(subcommand, options, operands);
+  const isPlain = isHarmless && !global.find("--literal-pathspecs");
+  const listing = listingOf(subcommand, args, isPlain);
   const printsNames =
     ["ls-files", "merge-base"].includes(subcommand) ||
     (subcommand === "rev-parse" && args.every(({ text }) => /^(HEAD[~^\d]*|--short|--abbrev-ref)$/.test(text))) ||
@@ -133,9 +127,10 @@ export function git(all: Arg[]): Behaviour {
     overwrites: subcommand === "checkout" ? parseOptions(args, "-b -B --orphan").operands : [],
     spelling: ["git", ...global.operands.map(({ text }) => text)].join(" "),
     prints: printsNames && !options.find("--format --line-prefix") ? "names" : undefined,
-    lists: ["ls-files", "diff", "grep"].includes(subcommand) ? listings([literal(".")], sweep) : undefined,
+    lists: listing && listings([literal(".")], listing),
     paths: [
-      ...(subcommand === "grep" ? [searched(options, sweep)] : []),
+      ...(subcommand === "grep" ? [grepSearch(args, isPlain)] : []),
+      ...(subcommand === "diff" ? comparedFolders(args) : []),
       ...uses("list", [literal(".")]),
       ...uses("mention", NAMES_ONLY.has(subcommand) ? [] : named),
       ...uses("read", options.values("--contents --file")),

@@ -1,6 +1,7 @@
 // Programs that only read, unless a flag or an operand says otherwise.
 import { type Options, parseOptions } from "./options.ts";
-import { grepSweep, matchNeedles, ripgrepSweep, searchNeedles } from "./searches.ts";
+import { ripgrepReadsInput, ripgrepSweep } from "./ripgrep.ts";
+import { grepSweep, isUnsure, matchNeedles, searchNeedles } from "./searches.ts";
 import { type Arg, type Behaviour, listings, literal, type Program, type Sweep, uses } from "./types.ts";
 
 interface Reader {
@@ -18,6 +19,8 @@ interface Reader {
   maxOperands?: number;
   /** Without an operand it looks at the current folder. */
   here?: boolean;
+  /** It does so only if it has no input to read. */
+  prefersInput?(options: Options): boolean;
   printsNames?(options: Options): unknown;
   /** Which files below a folder it goes through. */
   sweep?(options: Options): Sweep | undefined;
@@ -38,15 +41,21 @@ function reader(spec: Reader): Program {
       kind === "unknown" || (kind === "listed" && Boolean(spec.writes || spec.maxOperands !== undefined));
     // A computed pattern may split into more words, and so name files.
     const files = [...operands, ...args.filter(({ kind }) => kind === "unknown")];
+    const unlessFed = files.length === 0 && spec.prefersInput?.(options);
     if (files.length === 0 && spec.here) files.push(literal("."));
     const patterns = hasPattern ? options.operands.slice(0, 1) : options.values("-e --regexp");
     const sweep = spec.sweep?.(options);
     const isSearch = spec.shows === "matches";
     const needles = isSearch ? searchNeedles(options, patterns) : spec.shows && [];
-    const below = spec.operands ? {} : { sweep, needles };
+    const below = spec.operands ? {} : { sweep, needles, unlessFed, isGuess: isSearch && isUnsure(options, needles) };
     const opened = uses(spec.operands === "list" ? "list" : "read", files).map((path) => ({ ...path, ...below }));
     const printsNames = Boolean(spec.printsNames?.(options));
-    const listed = { ...sweep, needles: isSearch ? matchNeedles(options, patterns) : undefined };
+    const matching = isSearch ? matchNeedles(options, patterns) : undefined;
+    const listed = {
+      ...sweep,
+      needles: matching,
+      isGuess: sweep?.isGuess || (isSearch && isUnsure(options, matching)),
+    };
     return {
       changes:
         (flag && `has ${flag}`) ||
@@ -119,12 +128,13 @@ const SPECS: Record<string, Reader> = {
     shows: "matches",
   },
   rg: {
-    valued: `${CONTEXT} -g -t -T -r -M -d -j -E --glob --iglob --type --type-not --replace --max-depth --max-columns --sort --color`,
+    valued: `${CONTEXT} -g -t -T -r -M -d -j -E --glob --iglob --type --type-not --type-add --replace --max-depth --max-columns --sort --color`,
     reads: "-f --file --ignore-file",
     unsafe: "--pre --hostname-bin",
     patternUnless: "-e --regexp -f --file --files",
     here: true,
     printsNames: (options) => options.find("-l --files --files-with-matches"),
+    prefersInput: ripgrepReadsInput,
     sweep: ripgrepSweep,
     shows: "matches",
   },
@@ -136,7 +146,7 @@ const SPECS: Record<string, Reader> = {
     patternUnless: "",
     here: true,
     printsNames: (options) => !options.find("--format --path-separator"),
-    sweep: (options) => ({ skipsHidden: !options.find("-H -u --hidden --unrestricted") }),
+    sweep: (options) => ({ skipsHidden: !options.find("-H -u --hidden --unrestricted"), isGuess: true }),
   },
   jq: { reads: "-f --from-file -L", patternUnless: "-f --from-file" },
 };

@@ -4,6 +4,7 @@ import type { Arg, Sweep } from "./types.ts";
 
 const PRINTS_NO_LINES = "-l -c -q --files-with-matches --files-without-match --count --quiet --files";
 const PRINTS_OTHER_LINES = "-v -f --invert-match --file --passthru --passthrough --search-zip -z";
+const FOLLOWED_TESTS = /^-(i?name|type|not|o|or|a|and)$/;
 
 /** An optional group, a group with flags, a character written as a code, or a class that dialects end differently. */
 const UNSURE_SYNTAX = /\)[+\\]*[*?{]|\(\?|\\[^\WbBsSwWdD]|\[[^\]]*\\|\[[^\]]*\[[^:]/;
@@ -27,20 +28,14 @@ export function grepSweep(options: Options): Sweep | undefined {
   };
 }
 
-export function ripgrepSweep(options: Options): Sweep {
-  const globs = texts(options.values("-g --glob --iglob"));
-  const lastInclude = globs.findLastIndex((glob) => !glob.startsWith("!"));
-  const included = globs.filter((glob) => !glob.startsWith("!"));
-  const excluded = globs.slice(lastInclude + 1).map((glob) => glob.slice(1).replace(/\/(\*\*)?$/, ""));
-  const isByName = included.length > 0 && !included.some((glob) => glob.includes("/")) && !hasComputedValue(options);
-  // A glob or a type that names a hidden file brings it in.
-  const seesHidden = included.length > 0 || options.find("--hidden -. -u --unrestricted -t --type") !== undefined;
-  return { only: isByName ? included : undefined, except: excluded, exceptFolders: excluded, skipsHidden: !seesHidden };
-}
-
 /** `needles` for a search with these patterns: see {@link Sweep}. */
 export function searchNeedles(options: Options, patterns: readonly Arg[]): string[] | undefined {
   return options.find(PRINTS_NO_LINES) ? [] : matchNeedles(options, patterns);
+}
+
+/** Whether a search is taken to match every file only because its pattern is not followed. */
+export function isUnsure(options: Options, needles: string[] | undefined): boolean {
+  return needles === undefined && !options.find("-v --invert-match --passthru --passthrough");
 }
 
 /** Texts of which a file must hold one to match. Undefined where any file might. */
@@ -61,23 +56,32 @@ function plainStretches(pattern: string): string[] {
   });
 }
 
-/** The `-name` tests of a `find`, if every file that it finds must pass one of them. */
-export function namesFound(expression: readonly Arg[]): string[] | undefined {
+/** What the tests of a `find` say of the files that it finds. */
+export function findSweep(expression: readonly Arg[]): Sweep {
   const words = texts(expression);
   const isNegation = (index: number): boolean => words[index] === "!" || words[index] === "-not";
-  const isNameTest = (index: number): boolean => /^-i?name$/.test(words[index] ?? "") && !isNegation(index - 1);
+  const isName = (index: number): boolean => /^-i?name$/.test(words[index] ?? "");
+  const isNameTest = (index: number): boolean => isName(index) && !isNegation(index - 1);
+  const isBranch = (word: string): boolean => word === "-o" || word === "-or";
   const widens = (word: string, index: number): boolean => {
-    if (word === "-o" || word === "-or") return !isNameTest(index - 2) || !isNameTest(index + 1);
+    if (isBranch(word)) return !isNameTest(index - 2) || !isNameTest(index + 1);
     return word === "," || (word === "(" && isNegation(index - 1));
   };
+  if (words.some(widens)) return { isGuess: true };
   const names = words.filter((_word, index) => isNameTest(index - 1));
-  return names.length === 0 || words.some(widens) ? undefined : names;
+  const refused = words.filter((_word, index) => isName(index - 1) && isNegation(index - 2) && !isNegation(index - 3));
+  const hasBranch = words.some(isBranch);
+  return {
+    only: names.length > 0 ? names : undefined,
+    except: hasBranch ? [] : refused,
+    isGuess: words.some((word) => word.startsWith("-") && !FOLLOWED_TESTS.test(word)),
+  };
 }
 
-function hasComputedValue({ flags }: Options): boolean {
+export function hasComputedValue({ flags }: Options): boolean {
   return flags.some(({ value }) => value !== undefined && value.kind !== "literal");
 }
 
-function texts(args: readonly Arg[]): string[] {
+export function texts(args: readonly Arg[]): string[] {
   return args.map(({ text }) => text);
 }

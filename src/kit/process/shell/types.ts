@@ -17,8 +17,22 @@ export interface Sweep {
   except?: string[];
   exceptFolders?: string[];
   skipsHidden?: boolean;
+  /** ripgrep's `--glob`s, of which the last that matches wins. */
+  globs?: { text: string; ignoresCase?: boolean }[];
+  /** It passes over what `.gitignore` and its like name, as ripgrep does. */
+  obeysIgnoreFiles?: boolean;
+  /** git's, which say where it looks from the root, be that above it. */
+  pathspecs?: string[];
+  /** The first of those may be a revision, as no `--` says otherwise. */
+  mayNameRevision?: boolean;
+  /** It goes through the folder only if the repository that it runs in does not hold all of these. */
+  unlessInRepository?: string[];
+  /** The command narrows it further, in a way that is not followed. */
+  isGuess?: boolean;
   /** Only the files that git tracks. */
   isTrackedOnly?: boolean;
+  /** Among those are files that the index does not list: those of a revision or a submodule. */
+  goesBeyondIndex?: boolean;
   maxDepth?: number;
   /** It prints from a file only if that holds one of these texts, in any letter case. */
   needles?: string[];
@@ -35,6 +49,10 @@ export interface PathArg {
   use: Use;
   /** If it is a folder, the files below it are read too. */
   sweep?: Sweep;
+  /** The program reads a pipe or a file on its standard input instead, if it has one. */
+  unlessFed?: boolean;
+  /** It is not known whether the program prints from a file. */
+  isGuess?: boolean;
   /** As in {@link Sweep}. Empty for a program that prints nothing of what it reads, such as `wc`. */
   needles?: string[];
 }
@@ -77,6 +95,8 @@ export interface Access {
   text: string;
   use: Use;
   sweep?: Sweep;
+  /** The folder that the command runs in, if that is known. */
+  cwd?: string;
 }
 
 /** One simple command in a command line. */

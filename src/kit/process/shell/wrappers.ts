@@ -1,6 +1,6 @@
 // Programs that start another command. That command is judged as itself.
 import { parseOptions } from "./options.ts";
-import { namesFound } from "./searches.ts";
+import { findSweep } from "./searches.ts";
 import { type Arg, type Behaviour, listings, literal, type Program, uses } from "./types.ts";
 
 /** `skip` operands, such as a duration, come before the command. */
@@ -93,7 +93,7 @@ function find(args: Arg[]): Behaviour {
   const actionAt = rest.findIndex(({ text }) => /^-(exec|ok|print)/.test(text));
   const tests = actionAt < 0 ? rest : rest.slice(0, actionAt);
   const hasLaterBranch = rest.slice(tests.length).some(({ text }) => /^(-o|-or|,)$/.test(text));
-  const among = listings(roots, { only: hasLaterBranch ? undefined : namesFound(tests) });
+  const among = listings(roots, hasLaterBranch ? { isGuess: true } : findSweep(tests));
   let changes = args.every(isLiteralArg) ? undefined : "has a computed argument";
   for (let index = 0; index < rest.length; index++) {
     const { text } = rest[index] as Arg;
