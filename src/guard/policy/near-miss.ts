@@ -2,22 +2,13 @@
 import { basename, normalize } from "node:path/posix";
 import type { Step } from "../../kit/process/shell/types.ts";
 import { wildcardMatcher } from "../../kit/storage/glob.ts";
+import { type Dialect, spellingsOfFlag, splitFlag, takesNoValue } from "./flag-spellings.ts";
 import type { Rule } from "./rules.ts";
 
-/** The long flags that rules name most, by the short one that means the same. */
-const SAME_FLAGS: Record<string, string[]> = {
-  "-f": ["--force"],
-  "-r": ["-R", "--recursive"],
-  "-a": ["--all"],
-  "-d": ["--delete"],
-  "-g": ["--global"],
-  "-i": ["--in-place"],
-  "-y": ["--yes"],
-  "-X": ["--request"],
-};
+/** Each operand of these is a target of its own, and none is a subcommand. */
+const TASK_RUNNER = /^(g?make|just|ninja|rake|task|gradlew?|mvnw?)$/;
 
-interface Parts {
-  program: string;
+interface Parts extends Dialect {
   flags: string[];
   operands: Operand[];
 }
@@ -46,18 +37,23 @@ function programName(word: string): string {
     .replace(/\.(exe|cmd|bat)$/, "");
 }
 
-function partsOf([program = "", ...words]: string[]): Parts {
-  const parts: Parts = { program: programName(program), flags: [], operands: [] };
-  for (const [index, word] of words.entries()) {
+function partsOf([first = "", ...words]: string[]): Parts {
+  const program = programName(first);
+  const subcommand = words.find((word, index) => !word.startsWith("-") && !/^-[cC]$/.test(words[index - 1] ?? ""));
+  const parts: Parts = { program, command: `${program} ${subcommand}`, flags: [], operands: [] };
+  let awaitsValue = false;
+  for (const word of words) {
+    const followsFlag = awaitsValue;
+    awaitsValue = false;
     if (word === "--" || word === "*") continue;
     if (!/^-./.test(word)) {
-      parts.operands.push({ text: word, followsFlag: words[index - 1]?.startsWith("-") ?? false });
+      parts.operands.push({ text: word, followsFlag });
       continue;
     }
-    const [, name = word, value] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
-    const letters = /^-([a-z]+)\*?$/i.exec(name)?.[1];
-    parts.flags.push(...(letters ? [...letters].map((letter) => `-${letter}`) : [name]));
+    const { flags, value } = splitFlag(word, parts);
+    parts.flags.push(...flags);
     if (value !== undefined) parts.operands.push({ text: value, followsFlag: true });
+    awaitsValue = !takesNoValue(word, parts);
   }
   return parts;
 }
@@ -65,24 +61,28 @@ function partsOf([program = "", ...words]: string[]): Parts {
 function hasFlags(given: Parts, wanted: Parts): boolean {
   // `git push origin +main` forces the push.
   const isForcedRef = given.program === "git" && given.operands.some(({ text }) => /^\+\w/.test(text));
-  const spellings = [...new Set([...given.flags, ...(isForcedRef ? ["-f"] : [])])].flatMap(spellingsOfFlag);
+  const flags = new Set([...given.flags, ...(isForcedRef ? ["-f"] : [])]);
+  const spellings = [...flags].flatMap((flag) => spellingsOfFlag(flag, wanted.flags));
   return wanted.flags.every((flag) => spellings.some(wildcardMatcher(flag)));
-}
-
-function spellingsOfFlag(flag: string): string[] {
-  const families = Object.entries(SAME_FLAGS).map(([short, others]) => [short, ...others]);
-  return families.find((family) => family.includes(flag)) ?? [flag];
 }
 
 function hasOperands(given: Parts, wanted: Parts, step: Step): boolean {
   let next = 0;
   return wanted.operands.every(({ text: pattern }, position) => {
     const matches = wildcardMatcher(tidy(pattern));
-    const found = given.operands.findIndex(({ text }, index) => index >= next && matches(tidy(text)));
+    const isWanted = ({ text }: Operand): boolean => spellingsOfOperand(text, given).some(matches);
+    const found = given.operands.findIndex((operand, index) => index >= next && isWanted(operand));
     if (found < 0) return false;
     next = found + 1;
-    return position > 0 || !isSubcommand(pattern, step) || given.operands.slice(0, found).every(isFlagValue);
+    const mustLead = position === 0 && !TASK_RUNNER.test(given.program) && isSubcommand(pattern, step);
+    return !mustLead || given.operands.slice(0, found).every(isFlagValue);
   });
+}
+
+/** `git push origin HEAD:main` pushes to `main`. */
+function spellingsOfOperand(text: string, { command }: Dialect): string[] {
+  if (command !== "git push") return [tidy(text)];
+  return [tidy(text), text.replace(/^\+?([^:]*:)?(refs\/heads\/)?/, "")];
 }
 
 /** `git push` is not near `git stash push`, but `rm build` is near `rm a build`. */

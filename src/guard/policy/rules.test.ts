@@ -107,6 +107,19 @@ test.each([
   ["rm -rf build", ["rm -rf a b ./build/"], ["rm -rf builder"]],
   ["npm publish", ["npm --prefix src publish", "npm publish --tag next"], ["npm view publish"]],
   ["curl -X DELETE *", ["curl https://a.test/ --request DELETE"], ["curl https://a.test/"]],
+  ["find * -delete", ["find -delete"], ["find . -type f -maxdepth 2 -ls"]],
+  ["find * -exec *", ["find -exec true ';'"], ["find . -type f -name '*.c' -maxdepth 2 -ctime 1"]],
+  ["git commit -a*", ["git commit -m x -a", 'git commit -qam"x"'], ['git commit -m"update"', "git commit -m'a b'"]],
+  ["npm publish", ["npm -s publish"], ["npm -s run publish"]],
+  ["git commit --no-verify*", ["git commit -n -m x", "git commit --no-ver"], ["git commit -mnew"]],
+  ["git branch -D *", ["git branch --delete --force x", "git branch -df x"], ["git branch -d x"]],
+  ["curl -X POST *", ["curl -XPOST", "curl -sXPOST a.test"], ["curl -XGET a.test"]],
+  ["sed -i *", ["sed -i.bak s/a/b/ x"], ["sed -n 1p x"]],
+  ["terraform apply -auto-approve", ["terraform apply --auto-approve"], ["terraform apply"]],
+  ["make deploy", ["make build deploy"], ["make build"]],
+  ["git push * main", ["git push origin HEAD:main", "git push origin x:refs/heads/main"], ["git push origin main:x"]],
+  ["rm -rf *", ["rm --rec --for x"], ["rm --for x"]],
+  ["git push --force-with-lease", ["git push origin --force-with"], ["git push --force"]],
 ])("near command:%s, %j ask and name the rule, and %j do not", (pattern, near, far) => {
   for (const list of ["deny", "ask"]) {
     const run = (command) => judge({ [list]: [`command:${pattern}`], allow: ["command:*"] }, { kind: "run", command });
