@@ -40,7 +40,8 @@ export interface UnknownEffect {
 
 /** A text among a tool's arguments, with what its key says that it is. */
 export interface NamedValue {
-  role: "path" | "folder" | "command" | "text";
+  /** A `glob` names files. A `pattern` is either that or what a search looks for. */
+  role: "path" | "folder" | "command" | "glob" | "pattern" | "text";
   text: string;
 }
 

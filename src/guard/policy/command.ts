@@ -6,6 +6,7 @@ import { type Access, literal, type ParsedCommand, type Risk, type Step } from "
 import type { Work } from "../../kit/process/slices.ts";
 import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { usesSandbox } from "../modes.ts";
+import { dropForeignMentions } from "./foreign-commands.ts";
 import { holds } from "./machine.ts";
 import { isNearMiss } from "./near-miss.ts";
 import { byPolicy } from "./network.ts";
@@ -36,7 +37,13 @@ export interface CommandJudgement {
   sandboxed: boolean;
 }
 
-export function* judgeCommand(command: string, cwd: string, situation: Situation): Work<CommandJudgement> {
+/** `mayBeOtherLanguage` is for what an unknown tool calls a command, which can be SQL. */
+export function* judgeCommand(
+  command: string,
+  cwd: string,
+  situation: Situation,
+  { mayBeOtherLanguage = false } = {},
+): Work<CommandJudgement> {
   const { mode, places, files, env, caller } = situation;
   const parsed = yield* parseCommand(command, { cwd, home: places.home, files, env });
   if (!parsed) {
@@ -44,6 +51,7 @@ export function* judgeCommand(command: string, cwd: string, situation: Situation
       "the command is too long, has too many words or is too deeply nested to judge. Split it, or put it in a script file";
     return { objections: [deny("limit", reason)], sandboxed: false };
   }
+  if (mayBeOtherLanguage) yield* dropForeignMentions(parsed, command, situation);
   const judge = (sandboxed: boolean): Work<Objection[]> => new Line(command, sandboxed, situation).judge(parsed, cwd);
   if (!situation.sandbox || !usesSandbox(mode)) return { objections: yield* judge(false), sandboxed: false };
 

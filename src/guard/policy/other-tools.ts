@@ -3,7 +3,9 @@ import { isAbsolute } from "node:path/posix";
 import type { NamedValue, UnknownEffect } from "../../kit/effects.ts";
 import { attempt } from "../../kit/process/disk.ts";
 import type { Work } from "../../kit/process/slices.ts";
+import { hasWildcard } from "../../kit/storage/glob.ts";
 import { judgeCommand } from "./command.ts";
+import { judgeOtherSweeps } from "./other-sweeps.ts";
 import { judgePath } from "./paths.ts";
 import { type Objection, type Situation, singlesOut } from "./types.ts";
 
@@ -20,16 +22,19 @@ export function* judgeOtherArguments({ values = [], readOnly }: UnknownEffect, g
     yield;
     if (value.role === "command") {
       const cwd = locate(folders[0]?.text ?? ".", situation) ?? situation.caller.cwd;
-      found.push((yield* judgeCommand(value.text, cwd, situation)).objections);
+      found.push((yield* judgeCommand(value.text, cwd, situation, { mayBeOtherLanguage: true })).objections);
       continue;
     }
     for (const path of placesOf(value, folders, situation)) {
       // Only an argument that is named as a path is taken for one to write.
-      for (const use of value.role === "text" ? uses.slice(0, 1) : uses)
-        found.push(judgePath(path, use, "tool", situation));
+      for (const use of isPlace(value) ? uses : uses.slice(0, 1)) found.push(judgePath(path, use, "tool", situation));
     }
   }
-  return found.flat().filter(singlesOut);
+  return [...found.flat().filter(singlesOut), ...(yield* judgeOtherSweeps(values, situation))];
+}
+
+function isPlace({ role }: NamedValue): boolean {
+  return role === "path" || role === "folder";
 }
 
 function placesOf(value: NamedValue, folders: NamedValue[], situation: Situation): string[] {
@@ -37,7 +42,7 @@ function placesOf(value: NamedValue, folders: NamedValue[], situation: Situation
   const isRelative = value.role === "path" && !isAbsolute(files.spell(value.text));
   const inFolders = isRelative ? folders.map((folder) => `${folder.text}/${value.text}`) : [];
   const places = [value.text, ...inFolders].flatMap((written) => locate(written, situation) ?? []);
-  if (value.role !== "text") return places;
+  if (isPlace(value) || (value.role === "glob" && hasWildcard(value.text))) return places;
   // A search for the word "secrets" does not open the folder of that name.
   const looksLikePath = /[\\/]/.test(value.text);
   return places.filter((path) => (looksLikePath ? files.kind(path) : files.kind(path) === "file"));

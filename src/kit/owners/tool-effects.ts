@@ -1,22 +1,15 @@
 // What a call of any tool would do: ours, Pi's or another package's.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Effect, NamedValue } from "../effects.ts";
+import type { Effect } from "../effects.ts";
 import { isRecord } from "../output/text.ts";
 import { fileOpenedByPi } from "../pi-internals/file-lookup.ts";
+import { namedValues } from "./named-values.ts";
 import type { Tools } from "./tools.ts";
 
 type Input = Record<string, unknown>;
 
 /** The calls that these make take the path as themselves. */
 const DISPATCHERS = new Set(["codemode", "tool_search"]);
-const MAX_PATH_LENGTH = 4096;
-
-/** By the last word of a key, such as `file_path`, `sourceFiles` or `outDir`. */
-const ROLES: [NamedValue["role"], RegExp][] = [
-  ["command", /(command|cmd)s?$/i],
-  ["folder", /(cwd|root|dir|directory|directories|folder|workspace)s?$/i],
-  ["path", /(path|file|file_?name|source|src|destination|dest|target|output)s?$|^(to|from)$/i],
-];
 
 export function effectsOf(name: string, input: Input, cwd: string, tools: Tools, pi: ExtensionAPI): Effect[] {
   const known = tools.get(name)?.effects(input) ?? standardEffects(name, input, cwd);
@@ -51,15 +44,4 @@ function diffOfEdits(input: Input): string {
 function marked(sign: string, text: unknown): string {
   const lines = String(text ?? "").replace(/\n$/, "");
   return sign + lines.replaceAll("\n", `\n${sign}`);
-}
-
-/** Every text in the arguments, at any depth, that could be a path or a command. */
-function namedValues(value: unknown, key = ""): NamedValue[] {
-  if (Array.isArray(value)) return value.flatMap((item) => namedValues(item, key));
-  if (isRecord(value)) return Object.entries(value).flatMap(([inner, item]) => namedValues(item, inner));
-  if (typeof value !== "string" || value === "") return [];
-  const named = ROLES.find(([, pattern]) => pattern.test(key))?.[0] ?? "text";
-  if (named === "command") return [{ role: named, text: value }];
-  if (value.length > MAX_PATH_LENGTH || /[\n\0]|^https?:\/\//.test(value)) return [];
-  return [{ role: value.startsWith("file://") && named === "text" ? "path" : named, text: value }];
 }

@@ -42,7 +42,12 @@ export function isUnsure(options: Options, needles: string[] | undefined): boole
 export function matchNeedles(options: Options, patterns: readonly Arg[]): string[] | undefined {
   if (options.find(`${PRINTS_OTHER_LINES} -L --files-without-match --files`)) return undefined;
   if (patterns.length === 0 || patterns.some(({ kind }) => kind !== "literal")) return undefined;
-  const needles = texts(patterns).flatMap((pattern) => plainStretches(pattern));
+  return needlesOf(texts(patterns));
+}
+
+/** The same for bare regular expressions. */
+export function needlesOf(patterns: readonly string[]): string[] | undefined {
+  const needles = patterns.flatMap((pattern) => plainStretches(pattern));
   return needles.includes("") ? undefined : needles;
 }
 
