@@ -98,7 +98,7 @@ function askedByRules({ path, names, kind, doing, exactRule }: Touch, { rules }:
   if (asked) return [ask("rule", `${doing}, which the rule "${asked.source}" asks about`)];
   const near = rules.restricting("path", kind).find((rule) => names.some(rule.nearlyMatches));
   if (!near || rules.of("allow", "path", kind).some((rule) => rule.targets.includes(path))) return [];
-  return [ask("near-miss", `${doing}, which but for letter case is under the rule "${near.source}"`, exactRule)];
+  return [ask("near-miss", `${doing}, which is close to the rule "${near.source}"`, exactRule)];
 }
 
 function askAboutSensitive({ path, kind, doing, exactRule }: Touch, isSecret: boolean): Objection {

@@ -3,7 +3,7 @@
 import type { Files } from "../../kit/process/disk.ts";
 import { escapeWildcards, hasWildcard, unescapeWildcards } from "../../kit/storage/glob.ts";
 import { RULE_KINDS, type RuleKind } from "../settings.ts";
-import { filesOf, type Machine } from "./machine.ts";
+import { filesOf, holds, type Machine } from "./machine.ts";
 
 export type { RuleKind };
 
@@ -52,6 +52,16 @@ export function meaningsOf(kind: RuleKind, pattern: string, anchors: Anchors): s
   return [...meanings].filter(Boolean);
 }
 
+/** The pattern with each habit of a shell or another agent put as a rule spells it. Empty past {@link MAX_MEANINGS}. */
+export function plainSpellings(kind: RuleKind, pattern: string, anchors: Anchors): string[] {
+  const forPaths = [withoutQuotes, withSlashes, withVariables, withTilde, withAlternatives];
+  const forOthers = kind === "command" ? [withoutQuotes, withPrefixMark] : NAME_READINGS;
+  const readings: Reading[] = PATH_KINDS.includes(kind) ? forPaths : forOthers;
+  // Of the two readings of a backslash, the last is the one that leaves none.
+  const apply = (read: Reading, text: string): string[] => read(text, anchors).slice(read === withSlashes ? -1 : 0);
+  return readings.reduce((texts, read) => texts.flatMap((text) => apply(read, text)), [pattern]);
+}
+
 /** On Windows, a rule may spell a path as Windows does. */
 export function nativeMeaning(pattern: string, { isWindows, files }: Anchors): string {
   return isWindows ? files.spell(pattern) : pattern;
@@ -60,13 +70,14 @@ export function nativeMeaning(pattern: string, { isWindows, files }: Anchors): s
 type Reading = (pattern: string, anchors: Anchors) => string[];
 
 const NAME_READINGS: Reading[] = [withoutQuotes, withAlternatives];
-const COMMAND_READINGS: Reading[] = [withoutQuotes, withPrefixMark, withHome, withAlternatives];
+const COMMAND_READINGS: Reading[] = [withoutQuotes, withPrefixMark, withAnyArguments, withHome, withAlternatives];
 const PATH_READINGS: Reading[] = [
   withoutQuotes,
   withSlashes,
   withVariables,
   withAlternatives,
   withClasses,
+  withoutLeadingFolder,
   fromProject,
 ];
 
@@ -77,6 +88,21 @@ function withoutQuotes(pattern: string): string[] {
 /** Claude Code writes `git push:*` for any arguments. */
 function withPrefixMark(pattern: string): string[] {
   return [pattern.replace(/\s*:\*$/, " *")];
+}
+
+/** `curl.*` as a regular expression. It stays a wildcard too, for `mkfs.*`. */
+function withAnyArguments(pattern: string): string[] {
+  return [pattern.replace(/^([\w-]+)\.\*$/, "$1 *")];
+}
+
+/** A first folder that is only a star stands for any depth, so also for none. */
+function withoutLeadingFolder(pattern: string): string[] {
+  return [pattern.replace(/^\*\/(?=[^*])/, "./")];
+}
+
+function withTilde(pattern: string, { home }: Anchors): string[] {
+  const start = escapeWildcards(home);
+  return [holds(start, pattern) ? `~${pattern.slice(start.length)}` : pattern];
 }
 
 /** A command is matched with its words expanded. */
@@ -140,4 +166,12 @@ export function fromProject(pattern: string, { files }: Anchors): string[] {
   if (topName === undefined || /^\*+$/.test(topName)) return [];
   const isOnMachine = !hasWildcard(topName) && files.kind(`/${unescapeWildcards(topName)}`) !== undefined;
   return isOnMachine ? [] : [`.${pattern}`];
+}
+
+/** What `/var` would be in a .gitignore, where this machine has a `/var` too. */
+export function inProjectToo(pattern: string, anchors: Anchors): string[] {
+  const { project, home } = anchors;
+  const spellsOutPlace = [project, home].some((place) => holds(escapeWildcards(place), pattern));
+  const isAmbiguous = /^\/[^/*]/.test(pattern) && !spellsOutPlace && fromProject(pattern, anchors).length === 0;
+  return isAmbiguous ? [`.${pattern}`] : [];
 }

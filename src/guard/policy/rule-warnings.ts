@@ -1,16 +1,19 @@
 // Rules that do not do what they seem to, each with the spelling that would.
 
 import { oneLine } from "../../kit/output/text.ts";
-import { hasWildcard } from "../../kit/storage/glob.ts";
+import { expandHome } from "../../kit/storage/resolve-path.ts";
 import type { GuardSettings } from "../settings.ts";
+import { foreignSyntax, write } from "./foreign-rules.ts";
 import { type Machine, thisMachine } from "./machine.ts";
 import {
   type Anchors,
   anchorsOf,
   fromProject,
+  inProjectToo,
   MAX_MEANINGS,
   nativeMeaning,
   PATH_KINDS,
+  plainSpellings,
   type RuleKind,
   splitRule,
   VARIABLE,
@@ -18,6 +21,10 @@ import {
   withAlternatives,
   withClasses,
 } from "./rule-spellings.ts";
+
+/** `npm run test:*` means the scripts whose names start so. */
+const NAMES_SCRIPTS = /\b(run|run-script|yarn|pnpm|rake|rails|task|artisan|mvn|gradlew?) [\w:-]+:\*$/;
+const INNER_QUOTE = /.["'`“]./s;
 
 interface Written {
   kind: RuleKind;
@@ -34,14 +41,11 @@ export function warningsAbout(settings: GuardSettings, project: string, machine:
       const { kind, pattern } = splitRule(source);
       const written = { kind, pattern, isPath: PATH_KINDS.includes(kind) };
       const trouble = list === "allow" ? allowTrouble : restrictionTrouble;
-      const fault = foreignSyntax(written, anchors) ?? trouble(written, anchors);
+      const foreign = exists(written, anchors) ? undefined : foreignSyntax(kind, pattern, list === "allow");
+      const fault = foreign ?? trouble(written, anchors);
       return fault ? [oneLine(`The ${list} rule "${source}" ${fault}`)] : [];
     });
   });
-}
-
-function write(kind: RuleKind, ...patterns: string[]): string {
-  return `Write ${patterns.map((pattern) => JSON.stringify(`${kind}:${pattern}`)).join(", ")}.`;
 }
 
 /** Whether the project has a file or folder with the very name that the pattern starts with. */
@@ -50,22 +54,9 @@ function exists({ isPath, pattern }: Written, { files, project }: Anchors): bool
   return isPath && route !== "" && files.kind(`${project}/${route}`) !== undefined;
 }
 
-/** What no list understands. */
-function foreignSyntax(written: Written, anchors: Anchors): string | undefined {
-  const { kind, pattern } = written;
-  if (exists(written, anchors)) return undefined;
-  if (/^!\S/.test(pattern)) return `starts with "!", but a rule cannot make an exception. Narrow the other rule.`;
-  if (/^\^|\\\.\w*\$$/.test(pattern) || (kind === "command" && /^[\w -]+\w\.\*$/.test(pattern))) {
-    const wildcards = pattern
-      .replace(/^\^|\$$/g, "")
-      .replace(/\.[*+]/g, "*")
-      .replaceAll("\\.", ".");
-    return `looks like a regular expression, and a rule has only * and ?. ${write(kind, wildcards)}`;
-  }
-  if (kind !== "command" && /^[^{"']*,\s/.test(pattern)) {
-    return `looks like a list, and a rule names one thing. ${write(kind, ...pattern.split(/,\s+/))}`;
-  }
-  return undefined;
+/** Whether the project has the folder before the pattern's first wildcard. */
+function startsInProject(written: Written, anchors: Anchors): boolean {
+  return exists({ ...written, pattern: written.pattern.replace(/\/[^/]*[*?{[].*$/, "") }, anchors);
 }
 
 function restrictionTrouble({ kind, pattern, isPath }: Written, anchors: Anchors): string | undefined {
@@ -80,8 +71,7 @@ function restrictionTrouble({ kind, pattern, isPath }: Written, anchors: Anchors
     return /^[A-Z_]/.test(name) && !valueOfVariable(name, anchors);
   });
   if (unset) return `names ${unset[0]}, which is not set. Write the path out, from ~ or the project.`;
-  const isAlsoInProject = /^\/[^/*]/.test(pattern) && exists({ kind, pattern, isPath }, anchors);
-  if (isAlsoInProject && fromProject(pattern, anchors).length === 0) {
+  if (inProjectToo(pattern, anchors).length > 0 && startsInProject({ kind, pattern, isPath }, anchors)) {
     const own = JSON.stringify(`${kind}:/${pattern}`);
     return `means this machine's ${pattern}, not the project's. ${write(kind, `.${pattern}`)} For the machine's, ${own}.`;
   }
@@ -90,26 +80,21 @@ function restrictionTrouble({ kind, pattern, isPath }: Written, anchors: Anchors
 
 /** An allow rule is never read more widely than it is written, so each habit that the other lists take is named. */
 function allowTrouble(written: Written, anchors: Anchors): string | undefined {
-  const plain = plainSpellings(written, anchors);
-  const isRealName = !written.pattern.startsWith("/") && exists(written, anchors);
-  if (plain.length === 0 || plain.includes(written.pattern) || isRealName) return undefined;
-  return `is read letter by letter, so it allows nothing that you would expect. ${write(written.kind, ...plain)}`;
+  const { kind, pattern, isPath } = written;
+  if (isMeantAsWritten(written, anchors)) return undefined;
+  const asRead = isPath ? nativeMeaning(pattern, anchors) : pattern;
+  const plain = plainSpellings(kind, pattern, anchors).map((one) => {
+    const [inProject = one] = startsInProject({ kind, pattern: one, isPath }, anchors) ? fromProject(one, anchors) : [];
+    return inProject;
+  });
+  const isPlain = plain.some((one) => one === asRead || (isPath && expandHome(one, anchors.home) === asRead));
+  if (plain.length === 0 || isPlain) return undefined;
+  return `is read letter by letter, so it allows nothing that you would expect. ${write(kind, ...plain)}`;
 }
 
-function plainSpellings({ kind, pattern, isPath }: Written, anchors: Anchors): string[] {
-  const unquoted = pattern.replace(/^(["'])([^"']*)\1$/, "$2");
-  if (kind === "command") {
-    // `npm run test:*` means the scripts whose names start so.
-    const namesScripts = /\b(run|run-script|yarn|pnpm|rake|rails|task|artisan|mvn|gradlew?) [\w:-]+:\*$/.test(pattern);
-    return [namesScripts ? unquoted : unquoted.replace(/(?<=\w):\*$/, " *")];
-  }
-  if (!isPath) return withAlternatives(unquoted);
-  const slashed = anchors.isWindows ? unquoted : unquoted.replaceAll("\\ ", " ").replace(/(?<!\\)\\(?=\w)/g, "/");
-  const expanded = slashed
-    .replace(/^(\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[\\/]|$)/, "~")
-    .replace(VARIABLE, (whole, braced, bare, windows) => valueOfVariable(braced ?? bare ?? windows, anchors) ?? whole);
-  return withAlternatives(expanded).map((one) => {
-    const [inProject] = hasWildcard(one.split("/")[1] ?? "") ? [] : fromProject(nativeMeaning(one, anchors), anchors);
-    return inProject && exists({ kind, pattern: one, isPath }, anchors) ? inProject : one;
-  });
+function isMeantAsWritten(written: Written, anchors: Anchors): boolean {
+  const { kind, pattern } = written;
+  if (kind === "command") return NAMES_SCRIPTS.test(pattern) || INNER_QUOTE.test(pattern);
+  const escapesWildcard = !anchors.isWindows && /\\[*?\\]/.test(pattern);
+  return escapesWildcard || (!pattern.startsWith("/") && exists(written, anchors));
 }

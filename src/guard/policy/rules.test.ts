@@ -8,7 +8,7 @@ import { warningsAbout } from "./rule-warnings.ts";
 
 let home: Home;
 beforeAll(async () => {
-  home = await Home.create({ files: { "build/a.js": "", "etc/a.conf": "", "app/[id]/page.ts": "" } });
+  home = await Home.create({ files: { "build/a.js": "", "etc/a.conf": "", "lib/b.js": "", "app/[id]/page.ts": "" } });
   vi.stubEnv("HOME", home.home);
   vi.stubEnv("PI_CODING_AGENT_DIR", home.agentDir);
   vi.stubEnv("DATA_DIR", `${home.root}/data`);
@@ -42,6 +42,8 @@ test.each([
   ["path:my\\ notes", "my notes/a.md", "my/notes"],
   ["path:a\\b", "a/b/c", "a/c"],
   ["path:secrets\\*", "secrets/a", "secretsa"],
+  ["path:*/secrets/*", "secrets/a.txt", "my-secrets/a.txt"],
+  ["command:curl.*", "curl a.test", "curly"],
   ["path:/build", "build/a.js", "src/build"],
   ["path:/not-yet-made/**", "not-yet-made/a", "src/not-yet-made/a"],
   ["path:Bob's caf\u00E9", "Bob\u2019s cafe\u0301/a", "Bobs cafe"],
@@ -69,6 +71,19 @@ test.each([
 
 test.each([
   ["path:/etc", '"path:./etc"'],
+  ["path:/lib/*.js", '"path:./lib/*.js"'],
+  ["path:/lib/**/*.js", '"path:./lib/**/*.js"'],
+  ["path:*.pem,*.key", '"path:*.pem", "path:*.key"'],
+  ["path:*.pem *.key", '"path:*.pem", "path:*.key"'],
+  ["path:.*\\.pem", '"path:*.pem"'],
+  ["path:secrets/.*", '"path:secrets/*"'],
+  ["command:git push .*", '"command:git push *"'],
+  ["command:git.*push", '"command:git*push"'],
+  ["command:git push|git pull", '"command:git push", "command:git pull"'],
+  ["command:git push, git commit", '"command:git push", "command:git commit"'],
+  ["command:(curl|wget) *", '"command:{curl,wget} *"'],
+  ["tool:Bash(git push:*)", '"command:git push *"'],
+  ["command:Bash(git push:*)", '"command:git push *"'],
   ["path:!src", "cannot make an exception"],
   ["path:a.txt, b.txt", '"path:a.txt", "path:b.txt"'],
   ["command:^git push.*$", '"command:git push*"'],
@@ -86,10 +101,28 @@ test("rules that work are not warned about", () => {
     "read:~/notes/*",
     "host:*.a.test",
     "path:/tmp/*",
+    "command:python3.*",
+    "command:ls|wc",
+    "command:grep -E '(a|b).*' x",
+    "path:a\\*b",
+    `read:${home.home}/notes/*`,
   ];
+  const deny = ["command:curl * | sh", "command:rm -rf .*", "command:mkfs.*", "path:~/.*", "path:secrets/.?*"];
+  expect(warnings({ deny: [...deny, "path:~\\.ssh\\*", "path:my notes/*.txt", "command:cat .env.*"] })).toEqual([]);
   expect(warnings({ allow, deny: ["path://etc", "path:/usr/*", "path:.*", "command:cat .*"] })).toEqual([]);
   expect(judge({ deny: ["path://etc"] }, { kind: "read", path: "/etc/hosts" }).action).toBe("deny");
-  expect(judge({ deny: ["path:/etc"] }, { kind: "read", path: "etc/a.conf" }).action).toBe("allow");
+  expect(judge({ deny: ["path:/etc"] }, { kind: "read", path: "etc/a.conf" }).action).toBe("ask");
+  expect(judge({ deny: ["path://etc"] }, { kind: "read", path: "etc/a.conf" }).action).toBe("allow");
+});
+
+test.each([
+  ["path:/var", "touch var/x"],
+  ["path:/lib/*.js", "touch lib/a.js"],
+])("%s is the machine's, and asks about %s in the project", (rule, command) => {
+  expect(judge({ deny: [rule] }, { kind: "run", command })).toMatchObject({
+    action: "ask",
+    reason: expect.stringContaining(rule),
+  });
 });
 
 test.each([

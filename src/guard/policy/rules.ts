@@ -9,7 +9,15 @@ import {
 } from "../../kit/storage/glob.ts";
 import { expandHome, foldSpelling } from "../../kit/storage/resolve-path.ts";
 import type { Rules } from "../modes.ts";
-import { type Anchors, meaningsOf, nativeMeaning, PATH_KINDS, type RuleKind, splitRule } from "./rule-spellings.ts";
+import {
+  type Anchors,
+  inProjectToo,
+  meaningsOf,
+  nativeMeaning,
+  PATH_KINDS,
+  type RuleKind,
+  splitRule,
+} from "./rule-spellings.ts";
 
 export interface Rule {
   source: string;
@@ -22,7 +30,7 @@ export interface Rule {
   /** The files or folders that a path rule names, where it has no wildcard but a last `/*`. */
   targets: string[];
   matches: Matcher;
-  /** Whether it would match in another letter case. */
+  /** Whether it would match in another letter case, or with its leading `/` at the project. */
   nearlyMatches: Matcher;
 }
 
@@ -59,6 +67,8 @@ function compileRule(source: string, list: keyof Rules, anchors: Anchors): Rule 
   const meanings =
     list === "allow" ? [isPath ? nativeMeaning(pattern, anchors) : pattern] : meaningsOf(kind, pattern, anchors);
   const forms = [...new Set(meanings.flatMap((meaning) => formsOf(kind, meaning, anchors)))];
+  const nearMeanings = isPath && list !== "allow" ? inProjectToo(pattern, anchors) : [];
+  const nearForms = nearMeanings.flatMap((meaning) => pathForms(meaning, anchors));
   const ignoresCase = kind === "tool" || (isPath && anchors.ignoresCase);
   const foldLookalikes = (text: string): string => (isPath && list !== "allow" ? foldSpelling(text) : text);
   const foldCase = (text: string): string => foldLookalikes(text).toLowerCase();
@@ -70,7 +80,7 @@ function compileRule(source: string, list: keyof Rules, anchors: Anchors): Rule 
     isExact: !hasWildcard(pattern),
     targets: isPath ? meanings.flatMap((meaning) => targetOf(meaning, anchors) ?? []) : [],
     matches: anyOf(forms, ignoresCase ? foldCase : foldLookalikes),
-    nearlyMatches: anyOf(forms, foldCase),
+    nearlyMatches: anyOf([...forms, ...nearForms], foldCase),
   };
 }
 
