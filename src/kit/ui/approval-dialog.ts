@@ -3,7 +3,7 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, decodeKittyPrintable, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { oneLine } from "../output/text.ts";
 import type { Answer, Choice, Question } from "../owners/approvals.ts";
-import { frame, innerWidth } from "./frame.ts";
+import { frame, hintLines, innerWidth } from "./frame.ts";
 import { CANCEL, CONFIRM, isPressed, withBoundKeys } from "./keys.ts";
 import { Scroll } from "./scrolling.ts";
 
@@ -11,6 +11,11 @@ import { Scroll } from "./scrolling.ts";
 const QUIET_MS = 600;
 /** Left to the footer, the panels and a little of the transcript. */
 const OUTER_ROWS = 7;
+/** Left to the footer and the working line, which take their rows from the dialog's end. */
+const MIN_OUTER_ROWS = 3;
+const FRAME_ROWS = 2;
+const MIN_BODY_ROWS = 1;
+const MAX_HEADING_ROWS = 4;
 const PIECES = /.{1,2000}/gsu;
 
 export async function askInPi(ctx: ExtensionContext, question: Question, signal: AbortSignal): Promise<Answer> {
@@ -87,15 +92,34 @@ class Dialog implements Component {
     if (!this.#quiet) this.#waitForQuiet();
     const theme = this.#theme;
     const inner = innerWidth(width);
-    const heading = wrapped(headingOf(this.#question), inner, 4).map((row) => theme.bold(theme.fg("warning", row)));
-    const choices = this.#question.choices.flatMap((choice, index) => this.#choiceRows(choice, index, inner));
-    this.#height = Math.max(2, this.#tui.terminal.rows - OUTER_ROWS - heading.length - choices.length - 4);
     const keys = this.#isListening ? "number or ↑↓ enter · esc closes" : "waiting for typing to pause";
-    return frame(
-      [...heading, ...this.#bodyRows(inner), ...choices, theme.fg("dim", withBoundKeys(keys))],
-      width,
-      theme,
-    );
+    const hints = hintLines([keys], inner, theme);
+    const { rows } = this.#tui.terminal;
+    const spare = rows - MIN_OUTER_ROWS - FRAME_ROWS - hints.length - 1;
+    const { heading, choices } = this.#fitted(inner, spare - MIN_BODY_ROWS);
+    const taken = heading.length + choices.length;
+    const roomy = spare - taken - (OUTER_ROWS - MIN_OUTER_ROWS);
+    this.#height = Math.max(roomy, spare - taken > MIN_BODY_ROWS ? MIN_BODY_ROWS + 1 : MIN_BODY_ROWS);
+    return frame([...heading, ...this.#bodyRows(inner), ...choices, ...hints], width, theme);
+  }
+
+  /** On a small screen, the other choices are cut first, then the heading, and last only some choices are shown. */
+  #fitted(width: number, room: number): { heading: string[]; choices: string[] } {
+    const theme = this.#theme;
+    const all = this.#question.choices;
+    const headingIn = (maxRows: number): string[] =>
+      wrapped(headingOf(this.#question), width, maxRows).map((row) => theme.bold(theme.fg("warning", row)));
+    const whole = {
+      heading: headingIn(MAX_HEADING_ROWS),
+      choices: all.flatMap((one, at) => this.#choiceRows(one, at, width, 2)),
+    };
+    if (whole.heading.length + whole.choices.length <= room) return whole;
+    const short = all.map((one, at) => this.#choiceRows(one, at, width, at === this.#selected ? 2 : 1));
+    const heading = headingIn(Math.max(1, Math.min(MAX_HEADING_ROWS, room - all.length - 1)));
+    const height = Math.max(2, room - heading.length);
+    const selectedEnd = short.slice(0, this.#selected + 1).flat().length;
+    const first = Math.max(0, selectedEnd - height);
+    return { heading, choices: short.flat().slice(first, first + height) };
   }
 
   /** False for a key that means nothing here: whoever sent it is typing a message. */
@@ -122,10 +146,10 @@ class Dialog implements Component {
     }, QUIET_MS);
   }
 
-  #choiceRows({ label }: Choice, index: number, width: number): string[] {
+  #choiceRows({ label }: Choice, index: number, width: number, maxRows: number): string[] {
     const isSelected = index === this.#selected;
     const colour = !this.#isListening ? "dim" : isSelected ? "accent" : "text";
-    return wrapped(oneLine(spelledOut(label)), Math.max(1, width - 4), 2).map((row, at) =>
+    return wrapped(oneLine(spelledOut(label)), Math.max(1, width - 4), maxRows).map((row, at) =>
       this.#theme.fg(colour, at > 0 ? `    ${row}` : `${isSelected ? "→" : " "} ${index + 1} ${row}`),
     );
   }

@@ -2,8 +2,8 @@ import { copyToClipboard, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Input, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
 import { Queue } from "../../kit/process/queue.ts";
-import { DIVIDER_WIDTH, frame, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
-import { CANCEL, CONFIRM, isPressed, rowsMoved, withBoundKeys } from "../../kit/ui/keys.ts";
+import { DIVIDER_WIDTH, frame, hintLines, innerWidth, sideBySide } from "../../kit/ui/frame.ts";
+import { CANCEL, CONFIRM, isPressed, rowsMoved } from "../../kit/ui/keys.ts";
 import { listRows, Scroll } from "../../kit/ui/scrolling.ts";
 import { type Note, readNotes, setProject, titleOf, trashNote } from "./folder.ts";
 
@@ -72,13 +72,13 @@ export class NoteBrowser implements Component {
     const { notes, note } = this.#selection();
     const inner = innerWidth(width);
     const place = note ? ` · ${oneLine(note.project ?? "global")}` : "";
-    const [usualKeys = "", moreKeys = ""] = (search.focused ? SEARCH_HINTS : HINTS).map(withBoundKeys);
+    const [usualKeys = "", moreKeys = ""] = search.focused ? SEARCH_HINTS : HINTS;
     const lines = [
       `${theme.bold("Notes")} ${theme.fg("muted", `${SCOPES[scope]} (${notes.length})${place}`)}`,
       ...(search.focused || search.getValue() ? search.render(inner) : []),
       ...this.#panes(notes, note, inner),
-      theme.fg("dim", usualKeys),
-      this.#status ? theme.fg("warning", this.#status) : theme.fg("dim", moreKeys),
+      ...hintLines([usualKeys], inner, theme),
+      ...(this.#status ? [theme.fg("warning", this.#status)] : hintLines([moreKeys], inner, theme)),
     ];
     return frame(lines, width, theme);
   }

@@ -1,7 +1,8 @@
 import { getSelectListTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Editor, matchesKey, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
-import { CANCEL, isPressed, withBoundKeys } from "../../kit/ui/keys.ts";
+import { hintLines, innerWidth } from "../../kit/ui/frame.ts";
+import { CANCEL, isPressed } from "../../kit/ui/keys.ts";
 import { type Note, saveNote } from "./folder.ts";
 
 const DOUBLE_PRESS_MS = 500;
@@ -60,14 +61,13 @@ export class Composer implements Component {
   render(width: number): string[] {
     const { theme } = this.#host;
     const isSaved = this.#note && this.#savedText === this.#editor.getExpandedText();
+    const hints = [isSaved ? "saved" : "saves as you type", "ctrl+x twice new note", "esc close"];
     const status = this.#failure
-      ? theme.fg("error", `Not saved; esc moves it to the prompt. ${this.#failure}`)
-      : theme.fg(
-          "dim",
-          withBoundKeys(`${isSaved ? "saved" : "saves as you type"} · ctrl+x twice new note · esc close`),
-        );
+      ? [theme.fg("error", `Not saved; esc moves it to the prompt. ${this.#failure}`)]
+      : hintLines(hints, innerWidth(width), theme);
     const title = ` ${theme.bold("Note")} ${theme.fg("muted", oneLine(this.#note?.file ?? ""))}`;
-    return [title, ...this.#editor.render(width), ` ${status}`].map((line) => truncateToWidth(line, width, "…"));
+    const lines = [title, ...this.#editor.render(width), ...status.map((line) => ` ${line}`)];
+    return lines.map((line) => truncateToWidth(line, width, "…"));
   }
 
   #startAnother(): void {

@@ -2,14 +2,15 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, type TUI, truncateToWidth } from "@earendil-works/pi-tui";
 import { errorMessage, oneLine } from "../../../kit/output/text.ts";
-import { innerWidth, rule } from "../../../kit/ui/frame.ts";
-import { CANCEL, isPressed, type Key, rowsMoved, withBoundKeys } from "../../../kit/ui/keys.ts";
+import { hintLines, innerWidth, rule } from "../../../kit/ui/frame.ts";
+import { CANCEL, isPressed, type Key, rowsMoved } from "../../../kit/ui/keys.ts";
 import { Scroll } from "../../../kit/ui/scrolling.ts";
 import type { Source } from "../source.ts";
 import { layOut } from "./blocks.ts";
 
-/** The title, two rules and the hint. */
-const CHROME_ROWS = 4;
+/** The title and two rules. */
+const CHROME_ROWS = 3;
+const HINTS = ["↑↓ scroll", "←→ page", "home, end", "esc close"];
 
 export function showInTerminal(source: Source, ctx: ExtensionContext): Promise<void> {
   return ctx.ui.custom<void>((tui, theme, _keys, done) => new Pager(source, tui, theme, done), {
@@ -85,12 +86,16 @@ class Pager implements Component {
       rule(width, theme),
       ...Array.from({ length: height }, (_none, row) => inset(shown[row])),
       rule(width, theme),
-      inset(theme.fg("dim", withBoundKeys("↑↓ scroll · ←→ page · home, end · esc close"))),
+      ...this.#hints().map((line) => inset(line)),
     ];
   }
 
+  #hints(): string[] {
+    return hintLines(HINTS, innerWidth(this.#tui.terminal.columns), this.#theme);
+  }
+
   #height(): number {
-    return Math.max(2, this.#tui.terminal.rows - CHROME_ROWS);
+    return Math.max(2, this.#tui.terminal.rows - CHROME_ROWS - this.#hints().length);
   }
 
   async #layOut(width: number): Promise<void> {
