@@ -53,6 +53,13 @@ function noteMisfits(owners: Owners): void {
 function report({ settings, failures }: Owners, ctx: ExtensionContext): void {
   for (const failure of failures.values()) say(ctx, failure, "error");
   for (const { message } of settings.problems) say(ctx, message, "warning");
+  if (settings.offByProject.length > 0) {
+    say(
+      ctx,
+      `${settings.path("project")} switches off ${settings.offByProject.join(", ")} in this project.`,
+      "warning",
+    );
+  }
   if (!settings.awaitsConsent) return;
   say(ctx, `Some settings in ${settings.path("project")} need your consent. Review them with /rig trust.`, "warning");
 }

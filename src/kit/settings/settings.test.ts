@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Type } from "typebox";
 import { expect, test, vi } from "vitest";
-import { makeHome } from "../../../test/harness/index.ts";
+import { makeHome, startPi } from "../../../test/harness/index.ts";
 import { features as shipped } from "../../index.ts";
 import { defineFeature } from "../feature.ts";
 import { accept } from "./consent.ts";
@@ -70,6 +70,15 @@ test("a project's risky values wait for consent, and again once they change", as
   settings.load();
   expect(state()).toEqual([5, "", true, false]);
   expect(settings.awaitsConsent).toBe(true);
+});
+
+test("the features that a project switches off are named once at the start", async () => {
+  const off = { enabled: false };
+  const files = { ".pi/rig.json": JSON.stringify({ rewind: off, workflow: off, notes: off }) };
+  const { pi } = await startPi({ files, settings: { notes: off } });
+  await pi.command("/rig list");
+  const notices = pi.notices.filter((notice) => notice.includes("switches off"));
+  expect(notices).toEqual([expect.stringMatching(/off (rewind, workflow|workflow, rewind) in/)]);
 });
 
 test("saving keeps comments, updates the live object, and loses no concurrent change", async () => {

@@ -18,6 +18,8 @@ export class Settings {
   awaitsConsent = false;
   /** The project's values that apply. */
   fromProject: Layer = {};
+  /** The features that the user has on and the project switches off. */
+  offByProject: string[] = [];
   readonly #values = new Map<string, Record<string, unknown>>();
 
   constructor(features: readonly AnyFeature[], cwd: string) {
@@ -66,6 +68,9 @@ export class Settings {
     this.awaitsConsent =
       Object.keys(this.sensitive).length > 0 && !isAccepted(this.path("project"), JSON.stringify(this.sensitive));
     this.fromProject = this.awaitsConsent ? safe : project.values;
+    this.offByProject = this.features
+      .filter((feature) => userValues(feature).enabled === true && this.fromProject[feature.id]?.enabled === false)
+      .map(({ id }) => id);
 
     for (const feature of this.features) {
       const base = userValues(feature);

@@ -12,7 +12,7 @@ export const useTool = defineFeature({
     direct: Type.Array(Type.String(), { description: "Rare tools to declare to the model outright." }),
   }),
   safeInProject: { direct: true },
-  setup(pi, kit, settings) {
+  setup(_pi, kit, settings) {
     const { tools } = kit;
     // With --tools, Pi offers only what is named, and use_tool may not be.
     const isAllowlisted = process.argv.includes("--tools") || process.argv.includes("-t");
@@ -39,8 +39,9 @@ export const useTool = defineFeature({
         const name = tools.find(requested)?.name ?? requested;
         const target = name === "use_tool" ? undefined : ctx.tools.find((tool) => tool.name === name);
         if (!target) {
-          const registered = new Set(pi.getAllTools().map((tool) => tool.name));
-          const names = deferredTools(tools).flatMap((tool) => (registered.has(tool.name) ? [tool.name] : []));
+          // A child agent has fewer than Pi lists.
+          const callable = new Set(ctx.tools.map((tool) => tool.name));
+          const names = deferredTools(tools).flatMap((tool) => (callable.has(tool.name) ? [tool.name] : []));
           throw new Error(`There is no tool "${requested}". Use one of: ${names.join(", ")}.`);
         }
         const { result, isError } = await ctx.executeTool(name, args, { signal, onUpdate });
