@@ -26,13 +26,18 @@ export function callReader(settings: Pick<ContextSettings, "protectTools" | "pro
     const reasons: [boolean, string][] = [
       [isSecret, SECRET_FILE],
       [tool === "task" || tool === "hub", CHILD_RESULT],
-      [tool !== "edit" && tool !== "write" && paths.some((path) => /(^|[\\/])SKILL\.md$/i.test(path)), SKILL],
+      [!givesNewText(args) && paths.some((path) => /(^|[\\/])SKILL\.md$/i.test(path)), SKILL],
       [isProtectedTool(tool), "protected tool"],
       [paths.some((path) => matches(posix.normalize(path))), "protected file"],
       [hasProtectTag(JSON.stringify(args)), "<protect> text"],
     ];
     return { id: block.id, tool, args, isSecret, protection: reasons.find(([applies]) => applies)?.[1] };
   };
+}
+
+/** A past call has no effects on record, so a write is told by its arguments. */
+function givesNewText({ content, edits, newText }: Record<string, unknown>): boolean {
+  return [content, edits, newText].some((value) => value !== undefined);
 }
 
 /** The files that a call names. In a command, any word that looks like a file name may be one. */
