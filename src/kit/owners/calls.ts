@@ -11,6 +11,7 @@ import { type CallRequest, callerOf, type Refusal, type Verdict } from "../calle
 import type { Effect } from "../effects.ts";
 import { errorMessage } from "../output/text.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { pointToUseTool } from "./rare-calls.ts";
 import type { Tools } from "./tools.ts";
 
 /**
@@ -77,6 +78,7 @@ export class Calls {
 
   /** Leads the tool calls of a Pi session down this path: the main one's, and each child agent's. */
   serve(pi: ExtensionAPI, others?: OtherPackages): void {
+    pointToUseTool(pi, this.#tools);
     pi.on("tool_call", async (event, ctx) => {
       // Other packages go first, because they may rewrite the input.
       const theirs = await others?.onCall(event, ctx);
