@@ -12,7 +12,8 @@ import { isNearMiss } from "./near-miss.ts";
 import { byPolicy } from "./network.ts";
 import { isCredential, judgePath, type PathUse, rootOf } from "./paths.ts";
 import { exactCommandRule, suggestCommandRule } from "./suggest.ts";
-import { judgeSweep, type Start } from "./sweep.ts";
+import type { Start } from "./sweep/filter.ts";
+import { judgeSweep } from "./sweep.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
 const QUOTED_LENGTH = 80;

@@ -7,20 +7,13 @@ import { holds } from "./machine.ts";
 import { isCredential, judgePath } from "./paths.ts";
 import { type Certainty, weakest } from "./sweep/certainty.ts";
 import { Contents } from "./sweep/contents.ts";
-import { Filter } from "./sweep/filter.ts";
+import { Filter, type Start } from "./sweep/filter.ts";
 import { mayBeRevision, type Reach, reachOf } from "./sweep/pathspecs.ts";
 import { repositoryAround, TrackedFiles } from "./sweep/repository.ts";
 import { type Found, MAX_ENTRIES, walk } from "./sweep/walk.ts";
 import { ask, type Objection, type Situation, singlesOut } from "./types.ts";
 
 const MAX_NAMED = 3;
-
-export interface Start {
-  path: string;
-  /** The same, as the command spells it. */
-  text: string;
-  cwd?: string;
-}
 
 export function* judgeSweep(start: Start, given: Sweep, situation: Situation): Work<Objection[]> {
   const { files, rules, mode, caller } = situation;
@@ -38,7 +31,7 @@ export function* judgeSweep(start: Start, given: Sweep, situation: Situation): W
   const reached: Found[][] = [];
   const limits: Objection[] = [];
   for (const root of reach.roots) {
-    const filter = new Filter(root, start.text, sweep, situation);
+    const filter = new Filter(root, start, sweep, situation);
     const plan = { filter, maxDepth: sweep.maxDepth, wants, entersInstalled: isRestricted };
     const { found, isWhole } = yield* walk(root, plan, files);
     reached.push(found);

@@ -57,6 +57,8 @@ withRipgrep.each([
   "git diff --no-index --stat docs .",
   "rg TOKEN .",
   "rg PIN -g '!vault/*' .",
+  "rg PIN -g '!vault/*' \"$PWD\"",
+  "rg TOKEN -g '!dist/**' src/..",
   "rg -t ts PIN .",
   "grep -rn useState .",
 ])("%s prints no denied file, and runs (rg)", (command) => {
