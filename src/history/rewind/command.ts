@@ -172,7 +172,7 @@ function choicesFor(scopes: RewindTarget[], plan: FilePlan | undefined, takesCom
   const choice = (decision: Decision, label: string): Choice => ({ id: JSON.stringify(decision), label });
   const others = [...(plan?.authors.values() ?? [])];
   const isAllYours = others.every((author) => author === "you");
-  const keeping = `keeping the ${plural(others.length, "file")} that ${isAllYours ? "I" : "I or another Pi"} changed`;
+  const keeping = `keeping the ${plural(others.length, "file")} ${isAllYours ? "that I changed" : "marked above"}`;
   const hasCommits = plan?.git.some(
     (change) => change.takesCommits && !change.refusal && !plan.authors.has(change.name),
   );

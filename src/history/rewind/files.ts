@@ -4,8 +4,9 @@ import { errorMessage, oneLine, plural } from "../../kit/output/text.ts";
 import { isSecretPath } from "../../kit/storage/secrets.ts";
 import { type Author, otherAuthors } from "../snapshots/authors.ts";
 import { type Choices, choose } from "../snapshots/choice.ts";
-import { type GitChange, isRefName } from "../snapshots/git-changes.ts";
-import { compareWithNow, type Difference, namesIn } from "../snapshots/plan.ts";
+import type { GitChange } from "../snapshots/git-changes.ts";
+import { isRefName } from "../snapshots/git-names.ts";
+import { compareWithNow, type Difference } from "../snapshots/plan.ts";
 import { readSnapshot } from "../snapshots/record.ts";
 import { type Restored, restore } from "../snapshots/restore.ts";
 import type { SnapshotStore } from "../snapshots/store.ts";
@@ -22,7 +23,12 @@ const MAX_LISTED = 200;
 const MAX_DIFFED = 50;
 const MAX_DIFF_BYTES = 200_000;
 const MAX_NAMED = 8;
-const MARKS: Record<Author, string> = { you: "you changed it since", "another Pi": "another Pi changed it" };
+const WORDS: Record<Author, { mark: string; kept: string }> = {
+  you: { mark: "you changed it since", kept: "that you changed" },
+  "another Pi": { mark: "another Pi changed it", kept: "that another Pi changed" },
+  "in use": { mark: "a running program writes to it", kept: "that a running program writes to" },
+  moved: { mark: "it was only moved here", kept: "that the agent only moved there" },
+};
 
 export async function planFiles(
   recorder: Recorder,
@@ -36,8 +42,9 @@ export async function planFiles(
     const difference = await compareWithNow(snapshotter, target);
     const { sessionManager } = ctx;
     const idle = idleSince(sessionManager.getEntries(), checkpoint.id, difference.now);
-    const timeline = { ...idle, session: sessionManager.getSessionId(), since: checkpoint.time };
-    const authors = await otherAuthors(store, namesIn(difference), difference.now, timeline);
+    const isUndo = checkpoint.moment === "rewind";
+    const timeline = { ...idle, session: sessionManager.getSessionId(), since: checkpoint.time, isUndo };
+    const authors = await otherAuthors(store, difference, timeline);
     const rows = rowsOf(difference, authors).join("\n");
     return { ...difference, authors, preview: `${rows}\n\n${await diffOf(store, difference, authors)}`.trim() };
   });
@@ -50,7 +57,7 @@ export function hasChanges({ files, folders, git }: FilePlan): boolean {
 function rowsOf({ files, folders, git, left }: Difference, authors: Map<string, Author>): string[] {
   const row = (name: string, text: string, remark?: string): { isMarked: boolean; text: string } => {
     const author = authors.get(name);
-    const mark = author ? MARKS[author] : remark;
+    const mark = author ? WORDS[author].mark : remark;
     return { isMarked: author !== undefined, text: oneLine(text) + (mark ? `  (${mark})` : "") };
   };
   const gitRow = ({ name, what, takesCommits, refusal }: GitChange): ReturnType<typeof row> => {
@@ -118,8 +125,12 @@ export function applyFiles(
 
 function report(plan: FilePlan, outcome: Restored, { keepsOthers, takesCommits }: Choices): string {
   const { restored, deleted, git } = outcome;
-  const keptOf = (author: Author): number =>
-    keepsOthers ? plan.files.filter(({ path }) => plan.authors.get(path) === author).length : 0;
+  const keptFiles = keepsOthers ? plan.files.map(({ path }) => path) : [];
+  const kept = Object.entries(WORDS).map(([author, words]) => {
+    const paths = keptFiles.filter((path) => plan.authors.get(path) === author);
+    const which = author === "you" || author === "another Pi" ? "" : `: ${named(paths)}`;
+    return paths.length > 0 && `Kept ${plural(paths.length, "file")} ${words.kept}${which}.`;
+  });
   const things = (changes: GitChange[]): string => named([...new Set(changes.map(({ what }) => what))]);
   const { taken = [], back = [] } = Object.groupBy(git, (change) => (change.takesCommits ? "taken" : "back"));
   const keptInGit = plan.git.filter(
@@ -135,8 +146,7 @@ function report(plan: FilePlan, outcome: Restored, { keepsOthers, takesCommits }
   return [
     (restored.length > 0 || deleted.length + git.length === 0) && `Restored ${plural(restored.length, "file")}.`,
     deleted.length > 0 && `Deleted ${plural(deleted.length, "file")}.`,
-    keptOf("you") > 0 && `Kept ${plural(keptOf("you"), "file")} that you changed.`,
-    keptOf("another Pi") > 0 && `Kept ${plural(keptOf("another Pi"), "file")} that another Pi changed.`,
+    ...kept,
     back.length > 0 && `Restored in git: ${things(back)}.`,
     taken.length > 0 && `Took back in git: ${things(taken)}.`,
     keptInGit.length > 0 && `Kept in git, as not the agent's: ${things(keptInGit)}.`,

@@ -38,7 +38,11 @@ export class LossWatch {
   /** What has no copy, each with how it looked, until it has been lost. */
   readonly #uncovered = new Map<Loss, string | undefined>();
 
-  constructor(store: SnapshotStore, snapshot: Snapshot, settings: RewindSettings) {
+  readonly #growing: Set<string>;
+
+  /** `growing` are the files that have been seen to grow in this session. A live log is told of only once. */
+  constructor(store: SnapshotStore, snapshot: Snapshot, settings: RewindSettings, growing: Set<string>) {
+    this.#growing = growing;
     this.#store = store;
     this.#settings = settings;
     this.#linked = new Map(snapshot.held.filter(([, { key }]) => isLinkKey(key)));
@@ -55,7 +59,7 @@ export class LossWatch {
     const routes = (how: PlainChange["how"]): string[] =>
       changes.filter((change) => change.how === how).map(({ path }) => this.#routeTo(path));
     const removed = routes("removes");
-    const overwritten = routes("overwrites");
+    const overwritten = [...routes("overwrites"), ...this.#linked.keys().filter(within(routes("fills")))];
     const uncopied = await this.#unlink([...overwritten, ...routes("adds")]);
     const isRemoved = within(removed);
     const linked = [...this.#linked].filter(([path]) => isRemoved(path)).map(([path, file]) => lossOf(path, file));
@@ -77,7 +81,9 @@ export class LossWatch {
       yield;
       if (this.#store.vault.isIntact(file.key)) continue;
       this.#linked.delete(path);
-      losses.push(lossOf(path, file));
+      const hasGrown = (attempt(() => lstatSync(this.#absolute(path)).size) ?? 0) > sizeOfLink(file.key);
+      if (!hasGrown || !this.#growing.has(path)) losses.push(lossOf(path, file));
+      if (hasGrown) this.#growing.add(path);
     }
     for (const [loss, before] of this.#uncovered) {
       yield;

@@ -1,7 +1,8 @@
 // In the default mode, what the agent does can be undone, or the user was asked or told.
-import { existsSync, readdirSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { DatabaseSync } from "node:sqlite";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { cast, stepOf } from "../../../test/harness/children.ts";
 import { call, makeHome, RpcPi, serve, until } from "../../../test/harness/index.ts";
 import { lacksSandbox } from "../../../test/harness/sandbox.ts";
@@ -44,6 +45,7 @@ describe.skipIf(lacksSandbox())("in build (bubblewrap)", () => {
       "echo more >> kept.log": "Restored 1 file.",
       "cat data/large >> a.txt": "Restored 1 file.",
       "echo less > data/large": "Restored 1 file.",
+      "mkdir new; echo less > new/large; cp -r new/. data": "Restored 1 file. Deleted 1 file.",
     };
     for (const [command, report] of Object.entries(reports)) {
       await bash(command);
@@ -174,4 +176,60 @@ test("after a kill, the turn's edits are still the agent's, and later ones the u
   home.write("mine.txt", "mine");
   expect(await resumed.command("/rewind 1 files --yes")).toContain("Restored 1 file. Kept 1 file that you changed.");
   expect([home.read("a.txt"), home.read("mine.txt")]).toEqual(["a", "mine"]);
+});
+
+test("what a running program writes to is kept, with all that belongs to it", async () => {
+  const { home, pi, bash } = await start({ ...YOLO, files: { "data/server/log": "", "data/server/state": "1" } });
+  const database = new DatabaseSync(home.path("app.db"));
+  const log = openSync(home.path("data/server/log"), "a");
+  onTestFinished(() => closeSync(log));
+  database.exec("pragma journal_mode = wal; create table t (n)");
+  home.model.script(call("bash", { command: "printf b | tee a.txt data/a.csv" }), () => {
+    database.exec("insert into t values (1); pragma wal_checkpoint; insert into t values (2)");
+    home.write("data/server/state", "2");
+    return "Done.";
+  });
+  await pi.prompt("Edit");
+  expect(await pi.command("/rewind 1 files --yes")).toMatch(
+    /^Restored 2 files. Kept .* running program writes to: app.db, .*app.db-wal, data.server.state/,
+  );
+  database.exec("insert into t values (3)");
+  database.close();
+  expect([home.read("data/server/state"), home.read("data/a.csv")]).toEqual(["2", "1"]);
+  expect(
+    (await bash(`node -p 'new sqlite.DatabaseSync("app.db").prepare("select n from t").all().length'`)).text,
+  ).toMatch(/^3\n/);
+});
+
+test("a file that the agent only moved is never deleted under its new name alone", async () => {
+  const files = { ...crowd(), ".gitignore": "crowd/\n", "../outside.txt": "from outside" };
+  const { home, pi, bash } = await start({ args: ["--perm", "yolo+"], files });
+  await bash("mv crowd/0 kept; mv ../outside.txt inside.txt; mv a.txt renamed.txt; touch -d 2020-01-01 made.txt");
+  home.write("notes.txt", "mine");
+  await bash("mv notes.txt todo.txt");
+  expect(await pi.command("/rewind 2 files --yes")).toContain(
+    "Restored 1 file. Deleted 2 files. Kept 1 file that you changed. Kept 2 files that the agent only moved there: inside.txt, kept.",
+  );
+  expect(["kept", "inside.txt", "todo.txt", "a.txt"].map((name) => home.read(name))).toEqual([
+    "x",
+    "from outside",
+    "mine",
+    "a",
+  ]);
+});
+
+test("a stash that the agent dropped comes back although the user has stashed since", async () => {
+  const { pi, sh, bash } = await start(YOLO);
+  await bash("git stash drop");
+  await sh("echo later > a.txt; git stash");
+  await pi.command("/rewind 1 files --yes");
+  expect(await sh("git show stash@{0}:a.txt stash@{1}:a.txt")).toBe("later\ns\n");
+});
+
+test("a large log that keeps growing is told of once", async () => {
+  const { pi, bash } = await start(YOLO);
+  const append = () => bash(`node -e 'fs.appendFileSync("data/large", "line")'`);
+  expect((await append()).text).toContain("cannot bring back");
+  const told = pi.notices.length;
+  expect([(await append()).text.includes("cannot bring back"), pi.notices.length]).toEqual([false, told]);
 });

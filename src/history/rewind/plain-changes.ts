@@ -12,8 +12,8 @@ import { resolvePath } from "../../kit/storage/resolve-path.ts";
 export interface PlainChange {
   /** Absolute. */
   path: string;
-  /** `removes` takes all below the path too. `adds` loses nothing that was there. */
-  how: "removes" | "overwrites" | "adds";
+  /** `removes` takes all below the path too, and `fills` may overwrite any of that. `adds` loses nothing. */
+  how: "removes" | "overwrites" | "fills" | "adds";
 }
 
 export interface PlainEffects {
@@ -46,7 +46,7 @@ function* read({ effects, caller }: Call): Work<PlainEffects> {
         const how = howOf(step, access);
         if (!how || access.path === undefined) continue;
         // Removing a link leaves what it leads to, unless a slash follows its name.
-        const isItself = how !== "overwrites" && !/\/\.{0,2}$/.test(access.path);
+        const isItself = how !== "overwrites" && how !== "fills" && !/\/\.{0,2}$/.test(access.path);
         const path = isItself ? join(files.real(dirname(access.path)), basename(access.path)) : files.real(access.path);
         found.changes.push({ path, how });
       }
@@ -73,11 +73,12 @@ function removedAmongListed(step: Step): Access[] {
   );
 }
 
-function howOf(step: Step, { use }: Access): PlainChange["how"] | undefined {
+function howOf(step: Step, { use, path }: Access): PlainChange["how"] | undefined {
   const program = programOf(step);
   if (use === "redirect") return step.text.includes(">>") ? "adds" : "overwrites";
   if (use !== "write" && use !== "remove") return undefined;
   if (REMOVES.has(program)) return "removes";
+  if (program === "cp" && path !== undefined && disk.kind(path) === "folder") return "fills";
   // What `mv` takes away is still there under another name.
   return use === "remove" || ONLY_ADDS.has(program) ? "adds" : "overwrites";
 }

@@ -36,6 +36,7 @@ export class WorkWatch {
   readonly #running = new Set<Call>();
   /** What has been done in this turn that no rewind takes back. */
   readonly #lasting = new Set<string>();
+  readonly #growing = new Set<string>();
   #stretch: Stretch | undefined;
   #stopHeartbeat: (() => void) | undefined;
 
@@ -150,7 +151,7 @@ export class WorkWatch {
     if (recorder.canBeRewound) recorder.note({ moment: "before", ...taken, activity: activity?.id });
     const losses =
       store && taken.snapshot
-        ? new LossWatch(store, readSnapshot(store, taken.snapshot), recorder.settings)
+        ? new LossWatch(store, readSnapshot(store, taken.snapshot), recorder.settings, this.#growing)
         : undefined;
     return { root: store?.root ?? disk.real(recorder.kit.settings.cwd), failure: taken.failure, losses, activity };
   }
@@ -175,7 +176,7 @@ export class WorkWatch {
     if (losses.length === 0) return undefined;
     const described = describeLosses(losses);
     this.#lasting.add(`the change to ${described}`);
-    const text = `/rewind cannot bring back ${described}: changed in place or removed, and too large or too many to have a copy.`;
+    const text = `/rewind cannot bring back ${described}: changed in place, moved or removed, and too large or too many to have a copy.`;
     this.#recorder.warn(text);
     return text;
   }

@@ -29,7 +29,7 @@ export const HEARTBEAT_MS = 250;
 const MAX_CLAIMS = 5000;
 const MAX_WINDOWS = 1000;
 /** A file's time comes from a clock that lags by up to a tick. */
-const CLOCK_LAG_MS = 11;
+export const CLOCK_LAG_MS = 11;
 
 export class ActivityLog {
   readonly #store: SnapshotStore;

@@ -1,33 +1,40 @@
 // Which of the changes since a snapshot are not this conversation's work.
 import { join } from "node:path";
+import { inSlices } from "../../kit/process/slices.ts";
 import { identityOf } from "../../kit/storage/edits.ts";
 import { type Activity, activitiesSince, changedAt, endOf, wasBusyAt } from "./activity.ts";
-import { fileOfGitName, isGitName } from "./git-changes.ts";
-import { namesChanged, type Span } from "./plan.ts";
+import { fileOfGitName, isGitName } from "./git-names.ts";
+import { databaseOf, filesInUse } from "./in-use.ts";
+import { movedFromUser, movedIn } from "./moved.ts";
+import { type Difference, namesChanged, namesIn, type Span } from "./plan.ts";
 import { within } from "./record.ts";
 import type { SnapshotStore } from "./store.ts";
 
-export type Author = "you" | "another Pi";
+/** `in use` is a running program's, and `moved` was there before under a name that no snapshot has. */
+export type Author = "you" | "another Pi" | "in use" | "moved";
 
 export interface Timeline {
   /** This Pi session's id. */
   session: string;
   /** When the snapshot was taken. */
   since: number;
+  /** It is the snapshot before a rewind, so every file that looks new came from the store. */
+  isUndo?: boolean;
   /** When the agents of this session were not working. */
   idle: Span[];
   /** What the user is known to have changed otherwise. */
   yours: string[];
 }
 
-/** `names` are paths, and names of git's things. Those that are left out are the agent's. */
+/** By path, or by the name of one of git's things. What is left out is the agent's. */
 export async function otherAuthors(
   store: SnapshotStore,
-  names: string[],
-  now: string,
+  difference: Difference,
   timeline: Timeline,
 ): Promise<Map<string, Author>> {
-  const yours = new Set(timeline.yours);
+  const { files, now } = difference;
+  const names = namesIn(difference);
+  const yours = new Set([...timeline.yours, ...(await movedFromUser(store, files, timeline.idle))]);
   for (const span of timeline.idle) {
     // Where a snapshot has been pruned, any change may be the user's.
     for (const name of (await namesChanged(store, span)) ?? names) yours.add(name);
@@ -40,6 +47,14 @@ export async function otherAuthors(
     const changed = new Set(span && (await namesChanged(store, span)));
     const isTheirs = workOf(other, changed, own, store.root);
     for (const name of names.filter(isTheirs)) authors.set(name, "another Pi");
+  }
+  const moved = timeline.isUndo ? [] : await inSlices(movedIn(store.root, files, timeline.since));
+  for (const path of moved.filter((one) => !authors.has(one))) authors.set(path, "moved");
+  const isClaimed = within(own.flatMap(({ claims }) => claims));
+  for (const path of await filesInUse(store, files, isClaimed)) authors.set(path, "in use");
+  for (const parts of Map.groupBy(names, databaseOf).values()) {
+    const author = parts.map((part) => authors.get(part)).find(Boolean);
+    if (author) for (const part of parts) authors.set(part, author);
   }
   return authors;
 }

@@ -4,7 +4,7 @@ import type { Difference } from "./plan.ts";
 import type { Chosen } from "./restore.ts";
 
 export interface Choices {
-  /** Leaves what the user or another Pi changed. Their commits are left in any case. */
+  /** Leaves what is not the agent's work. Their commits are left in any case. */
   keepsOthers: boolean;
   takesCommits: boolean;
 }
@@ -12,7 +12,8 @@ export interface Choices {
 /** The part of a difference that these choices come to. */
 export function choose(difference: Difference, authors: ReadonlyMap<string, Author>, choices: Choices): Chosen {
   const isKept = (name: string): boolean => choices.keepsOthers && authors.has(name);
-  const isWanted = ({ name, refusal, takesCommits }: GitChange): boolean => {
+  const isWanted = ({ name, refusal, takesCommits, onlyAdds }: GitChange): boolean => {
+    if (onlyAdds) return true;
     if (refusal || isKept(name)) return false;
     return !takesCommits || (choices.takesCommits && !authors.has(name));
   };

@@ -90,3 +90,48 @@ test("a repository made since loses its files, but stays and is named", async ()
   const { left, deleted } = await one.goTo(start);
   expect([[...left.keys()], deleted]).toEqual([["copy/.git"], ["copy/a"]]);
 });
+
+const CONFLICT = `git commit -qm staged; git checkout -q feature; echo theirs > a; git commit -qam theirs
+  git checkout -q main; echo ours > a; git commit -qam ours`;
+/** The long form also says what is under way. */
+const OPERATION = `${STATE} && git status`;
+
+test.each(["git merge feature", "git rebase feature", "git cherry-pick feature", "git revert --no-edit feature"])(
+  "an unfinished `%s` ends with a rewind, and comes back with its undo",
+  async (line) => {
+    const { one, start } = await repository(CONFLICT);
+    const before = one.sh(OPERATION);
+    one.sh(`! ${line}`);
+    const during = one.sh(OPERATION);
+    await one.goTo(start);
+    expect(one.sh(OPERATION)).toBe(before);
+    await one.goTo(one.undo);
+    expect(one.sh(OPERATION)).toBe(during);
+  },
+);
+
+test.each([
+  ["git merge feature", "git merge --abort"],
+  ["git rebase feature", "git add a; GIT_EDITOR=true git rebase --continue"],
+])("the user's unfinished `%s` is under way again after `%s`", async (begin, end) => {
+  const { one, start } = await repository(`${CONFLICT}; ! ${begin}`);
+  const before = one.sh(OPERATION);
+  one.sh(end);
+  await one.goTo(start);
+  expect(one.sh(OPERATION)).toBe(before);
+});
+
+test("a branch that another worktree has checked out is neither moved nor deleted", async () => {
+  const { one, start } = await repository("git worktree add -q ../other feature");
+  one.sh("git -C ../other commit -q --amend -m mine; git worktree add -q -b new ../third");
+  const refs = one.sh("git for-each-ref");
+  await one.goTo(start, { takesCommits: true });
+  expect(one.sh("git for-each-ref")).toBe(refs);
+});
+
+test("a worktree inside the project comes back as one", async () => {
+  const { one, start } = await repository("git worktree add -q inside feature; echo mine > inside/f");
+  one.sh("git worktree remove --force inside");
+  await one.goTo(start);
+  expect(one.sh("git -C inside status -sb")).toBe("## feature\n M f\n");
+});

@@ -4,6 +4,9 @@ import { createHash } from "node:crypto";
 import { basename, dirname, relative } from "node:path";
 import { plural } from "../../kit/output/text.ts";
 import { Git } from "../../kit/process/git.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
+import { gitName } from "./git-names.ts";
+import { hasSameOperation, isCheckedOutElsewhere, operationIn, worktreeOf } from "./git-state.ts";
 import { lostObjects } from "./lost-objects.ts";
 import { commitOf, describeRef, refsOf, STASH_LOG, stashesOf, stashLog } from "./refs.ts";
 import type { RepositoryState } from "./repositories.ts";
@@ -30,7 +33,11 @@ export interface GitChange {
   /** The names of changes without which this one would leave the repository at odds with itself. */
   needs?: string[];
   isObjects?: boolean;
+  /** It takes nothing away, so it is made whoever else has changed the same thing. */
+  onlyAdds?: boolean;
   files: GitFile[];
+  /** Files of the repository that go. */
+  deletes?: string[];
   deletesRef?: string;
 }
 
@@ -42,30 +49,12 @@ export interface RepositoryPair {
 }
 
 const GONE: Omit<RepositoryState, "own"> = { files: {}, objects: {}, missedBytes: 0 };
-/** git's settings, and what it cannot work without. The state of a merge or rebase is not brought back. */
+/** git's settings, and what it cannot work without. */
 const LASTING =
   /^(config|config\.worktree|description|shallow|sharedindex\.\w+|(hooks|info|objects\/info|reftable)\/.*)$/;
 const SETTINGS = /^(config|hooks\/.*|info\/(exclude|attributes|sparse-checkout))$/;
 /** The rig's own branches, for isolated children. */
 const CHILD_BRANCH = "refs/heads/rig/";
-
-export function isGitName(name: string): boolean {
-  return name.includes("\0");
-}
-
-/** Whether it is a branch or a tag. */
-export function isRefName(name: string): boolean {
-  return name.includes("\0ref refs/");
-}
-
-/** Where git keeps the thing, unless it is a packed ref. */
-export function fileOfGitName(name: string): string {
-  return name.replace(/\0(ref )?/, "/");
-}
-
-function gitName(folder: string, thing: string): string {
-  return `${folder}\0${thing}`;
-}
 
 export class RepositoryRewind {
   readonly #store: SnapshotStore;
@@ -133,6 +122,9 @@ export class RepositoryRewind {
     if (now === undefined) return [change];
     // A remote branch says what the remote has, and a child's belongs to its ledger.
     if (!/^refs\/(heads|tags)\//.test(name) || name.startsWith(CHILD_BRANCH)) return [];
+    if (isCheckedOutElsewhere(this.#store.vault, this.#now, name)) {
+      return [{ ...change, refusal: "it is checked out in another worktree" }];
+    }
     const added = await this.#commitsAdded(commitOf(name, this.#nowRefs));
     const refusal = added.isPushed
       ? `its new commits are on a remote; before, it was ${wanted?.slice(0, 12) ?? "not there"}`
@@ -157,6 +149,8 @@ export class RepositoryRewind {
     const isBranchGone = commitOf(wanted.slice("ref: ".length), this.#nowRefs) === undefined;
     const needs = isBranchGone ? itsBranch.map(({ name }) => name) : [];
     const change = { ...this.#change("ref HEAD", `HEAD at ${where}`, this.#refFiles("HEAD")), needs };
+    // As with `git rebase --abort`, the commits of a rebase that is not finished are not kept.
+    if (operationIn(this.#now)?.name === "rebase") return [change];
     const branch = branches.find(({ name }) => name === gitName(this.#folder, now?.replace("ref: ", "ref ") ?? ""));
     const added = branch && !branch.deletesRef ? undefined : await this.#commitsAdded(commitOf("HEAD", this.#nowRefs));
     // It stays with the agent's commits for as long as they do.
@@ -164,11 +158,16 @@ export class RepositoryRewind {
     return branch?.refusal ? [] : [{ ...change, takesCommits: branch?.takesCommits && !branch.deletesRef }];
   }
 
-  /** An index fits one commit, so it goes back only along with HEAD. */
+  /** An index fits one commit, so it goes back only along with HEAD. A merge or rebase under way goes with it. */
   async #indexChange(refs: GitChange[]): Promise<GitChange[]> {
     const file = this.#keptFile(this.#indexPath);
     if (!file || (await this.#hasSameIndex())) return [];
-    const change = this.#change(this.#indexPath, "the index", [file]);
+    const [begun, wanted] = [this.#now, this.#target].map(operationIn);
+    const files = [file, ...(wanted?.paths ?? []).flatMap((path) => this.#keptFile(path) ?? [])];
+    const deletes = begun?.paths.filter((path) => !wanted?.paths.includes(path));
+    const ended = begun ? `the index, without the unfinished ${begun.name}` : "the index";
+    const what = wanted ? `the index, with its unfinished ${wanted.name}` : ended;
+    const change = { ...this.#change(this.#indexPath, what, files), deletes };
     const branch = this.#targetRefs.get("HEAD")?.replace("ref: ", "ref ") ?? "";
     const moves = refs.filter(({ name }) =>
       [branch, "ref HEAD"].some((thing) => name === gitName(this.#folder, thing)),
@@ -193,7 +192,8 @@ export class RepositoryRewind {
       { path: STASH_LOG, text: stashLog(all) },
       { path: "refs/stash", text: `${[...all.keys()].at(-1)}\n` },
     ];
-    return [this.#change(STASH_LOG, lost.length === 1 ? "1 stash" : `${lost.length} stashes`, files)];
+    const what = lost.length === 1 ? "1 stash" : `${lost.length} stashes`;
+    return [{ ...this.#change(STASH_LOG, what, files), onlyAdds: true }];
   }
 
   #fileChanges(): GitChange[] {
@@ -202,6 +202,7 @@ export class RepositoryRewind {
     const isWanted = (path: string): boolean => {
       if (path === this.#indexPath || path === `${own}HEAD`) return false;
       const isMissing = !this.#now.files[path];
+      if (this.#isOfRemovedWorktree(path)) return true;
       if (path.startsWith("worktrees/") || path === "HEAD" || path === "index" || path === "logs/HEAD")
         return isMissing && isBroken;
       return LASTING.test(path) && (isMissing || (SETTINGS.test(path) && this.#hasLostLines(path)));
@@ -214,6 +215,13 @@ export class RepositoryRewind {
           ? this.#change(path, SETTINGS.test(path) && !path.endsWith(".sample") ? path : "its own files", [file])
           : [];
       });
+  }
+
+  /** One inside the project comes back with the files. */
+  #isOfRemovedWorktree(path: string): boolean {
+    const { vault, root } = this.#store;
+    const link = worktreeOf(vault, this.#target, path);
+    return link !== undefined && isWithin(root, link) && worktreeOf(vault, this.#now, path) === undefined;
   }
 
   /** What was only added to a setting, such as an upstream, may stay. */
@@ -261,6 +269,7 @@ export class RepositoryRewind {
 
   /** By what is staged: git also rewrites the index just to note the files' dates. */
   async #hasSameIndex(): Promise<boolean> {
+    if (!hasSameOperation(this.#now, this.#target)) return false;
     const [now, target] = [this.#now, this.#target].map(({ files }) => files[this.#indexPath]?.key);
     if (now === target || now === undefined || target === undefined) return now === target;
     return (await this.#staged(now)) === (await this.#staged(target));

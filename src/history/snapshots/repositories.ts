@@ -57,10 +57,10 @@ export function objectsIn(store: SnapshotStore, { objects }: RepositoryState): s
 export function rootRepository(root: string): { folder: string; own: string } | undefined {
   const entry = join(root, ".git");
   if (disk.kind(entry) === "folder") return { folder: disk.real(entry), own: "" };
-  const pointer = /^gitdir: (.+)/.exec(disk.text(entry) ?? "")?.[1];
+  const pointer = /^gitdir: (.+)/.exec(textOf(entry) ?? "")?.[1];
   if (!pointer) return undefined;
   const own = disk.real(resolve(root, pointer.trim()));
-  const common = disk.text(join(own, "commondir"))?.trim();
+  const common = textOf(join(own, "commondir"))?.trim();
   const folder = common ? disk.real(resolve(own, common)) : own;
   if (disk.kind(join(folder, "objects")) !== "folder") return undefined;
   return { folder, own: common ? `worktrees/${basename(own)}/` : "" };
@@ -206,4 +206,8 @@ function statusOf(path: string): string | undefined {
 function describe(stats: Stats): string | undefined {
   const tick = Number.isInteger(stats.ctimeMs) ? CLOCK_TICK_MS : FINE_TICK_MS;
   return stats.ctimeMs > Date.now() - tick ? undefined : `${linkKeyOf(stats)} ${stats.ctimeMs}`;
+}
+
+function textOf(path: string): string | undefined {
+  return attempt(() => readFileSync(path, "utf8"));
 }

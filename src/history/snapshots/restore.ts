@@ -78,9 +78,17 @@ export async function restore(snapshotter: Snapshotter, chosen: Chosen, options:
 
 type Identities = Map<string, string | undefined>;
 
-function pathsOf({ folder, files, deletesRef }: GitChange): string[] {
-  const refFiles = deletesRef ? [deletesRef, `logs/${deletesRef}`, "packed-refs"] : [];
-  return [...files.map(({ path }) => path), ...refFiles].map((path) => join(folder, path));
+/** They are there even when they are empty. */
+const GIT_FOLDERS = ["objects", "refs", "refs/heads", "refs/tags"];
+
+function pathsOf(change: GitChange): string[] {
+  const packed = change.deletesRef ? ["packed-refs"] : [];
+  const paths = [...change.files.map(({ path }) => path), ...deletedBy(change), ...packed];
+  return paths.map((path) => join(change.folder, path));
+}
+
+function deletedBy({ deletes = [], deletesRef }: GitChange): string[] {
+  return deletesRef ? [...deletes, deletesRef, `logs/${deletesRef}`] : deletes;
 }
 
 function* identitiesOf(root: string, { files, git }: Chosen): Work<Identities> {
@@ -134,12 +142,12 @@ async function stageGit(changes: GitChange[], stage: string, identities: Identit
     edits.push({ action: "put", path, source, expected: identities.get(path) });
   };
   for (const [folder, own] of Map.groupBy(changes, (change) => change.folder)) {
-    edits.push(...["objects", "refs"].map((name): Edit => ({ action: "folder", path: join(folder, name) })));
+    edits.push(...GIT_FOLDERS.map((name): Edit => ({ action: "folder", path: join(folder, name) })));
     // Two changes can both bring a file back, such as HEAD's log.
     const byPath = new Map(own.flatMap(({ files }) => files).map((file) => [file.path, file]));
     for (const file of byPath.values()) await put(folder, file);
     const deleted = own.flatMap(({ deletesRef }) => deletesRef ?? []);
-    for (const path of deleted.flatMap((ref) => [join(folder, ref), join(folder, "logs", ref)])) {
+    for (const path of own.flatMap(deletedBy).map((route) => join(folder, route))) {
       const expected = identities.get(path);
       if (expected !== undefined) edits.push({ action: "remove", path, expected });
     }

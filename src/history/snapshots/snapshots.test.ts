@@ -56,6 +56,17 @@ test("a generated folder is left out, except for what git tracks in it", async (
   ]);
 });
 
+test("a build or an environment among the user's files does not take them out of sight", async () => {
+  const names = ["CMakeLists.txt", "CMakeCache.txt", "new.c"].map((name) => `native/${name}`);
+  const own = [...names, "tool/pyvenv.cfg", "tool/script.py"];
+  const generated = ["native/CMakeFiles/a.o", "tool/lib/site-packages/a.py", "env/pyvenv.cfg", "env/bin/python"];
+  const one = project(Object.fromEntries([...own, ...generated].map((path) => [path, ""])), "git init -q");
+  const start = await one.snapshot();
+  one.sh("rm -r native tool env");
+  await one.goTo(start);
+  expect(Object.keys(one.tree()).sort()).toEqual(own.sort());
+});
+
 test("a large file that was changed in place comes back if it fitted among the copies, and is named if not", async () => {
   const one = project({ copied: LARGE, linked: `${LARGE}!` }, "", { ...SMALL_LIMITS, largeCopyMegabytes: 0.03 });
   const start = await one.snapshot();

@@ -153,9 +153,10 @@ export class Snapshotter {
     signal?: AbortSignal,
   ): Promise<Survey> {
     const { store } = this;
-    // A single file costs nothing to look at again. A crowded folder gets another look once in each Pi session.
+    // A single file costs nothing to look at again. A crowded or generated folder gets another look in each session.
     const uncovered = isFirstLook ? [] : latest.uncovered.filter(({ why }) => why === "too many");
-    const survey = new Survey(store, this.#limits.maxFiles, { generated: latest.generated, uncovered });
+    const generated = isFirstLook ? [] : latest.generated;
+    const survey = new Survey(store, this.#limits.maxFiles, { generated, uncovered });
     // git does not list a folder that has taken a file's place.
     const folders = await inSlices(survey.lookAtKnown(known), signal);
     const entries = others.map((entry) => entry.replace(/\/$/, ""));

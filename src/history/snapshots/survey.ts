@@ -3,8 +3,8 @@ import { accessSync, constants, type Dirent, lstatSync, readdirSync, type Stats 
 import { basename, dirname } from "node:path/posix";
 import { attempt, succeeds } from "../../kit/process/disk.ts";
 import { inSlices, type Work } from "../../kit/process/slices.ts";
+import { isGenerated } from "../../kit/storage/generated.ts";
 import { STAGE_PREFIX } from "../../kit/storage/transaction.ts";
-import { isGenerated } from "./generated.ts";
 import { pathAndFolders, type Uncovered } from "./record.ts";
 import type { SnapshotStore } from "./store.ts";
 

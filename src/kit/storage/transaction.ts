@@ -161,7 +161,7 @@ function* carryOut({ edits = [], root, keptFolders = [], label }: Journal): Work
   const wanted = new Set([root, ...keptFolders, ...others.map(({ path }) => path)]);
   for (const { path } of removals) {
     yield;
-    removeEmptied(dirname(path), root, wanted);
+    removeEmptied(dirname(path), wanted);
   }
   return left;
 }
@@ -199,10 +199,8 @@ function moveInto(source: string, path: string): void {
   }
 }
 
-function removeEmptied(folder: string, root: string, wanted: Set<string>): void {
-  for (let path = folder; isWithin(root, path) && !wanted.has(path); path = dirname(path)) {
-    // git needs its own folders, empty or not.
-    if (/[\\/]\.git([\\/]|$)/.test(path.slice(root.length))) return;
+function removeEmptied(folder: string, wanted: Set<string>): void {
+  for (let path = folder; !wanted.has(path); path = dirname(path)) {
     if (identityOf(path) !== "folder" || readdirSync(path).length > 0) return;
     rmdirSync(path);
   }
