@@ -179,7 +179,7 @@ test("after a kill, the turn's edits are still the agent's, and later ones the u
 });
 
 test("what a running program writes to is kept, with all that belongs to it", async () => {
-  const { home, pi, bash } = await start({ ...YOLO, files: { "data/server/log": "", "data/server/state": "1" } });
+  const { home, pi } = await start({ ...YOLO, files: { "data/server/log": "", "data/server/state": "1" } });
   const database = new DatabaseSync(home.path("app.db"));
   const log = openSync(home.path("data/server/log"), "a");
   onTestFinished(() => closeSync(log));
@@ -196,9 +196,9 @@ test("what a running program writes to is kept, with all that belongs to it", as
   database.exec("insert into t values (3)");
   database.close();
   expect([home.read("data/server/state"), home.read("data/a.csv")]).toEqual(["2", "1"]);
-  expect(
-    (await bash(`node -p 'new sqlite.DatabaseSync("app.db").prepare("select n from t").all().length'`)).text,
-  ).toMatch(/^3\n/);
+  const reopened = new DatabaseSync(home.path("app.db"));
+  onTestFinished(() => reopened.close());
+  expect(reopened.prepare("select n from t").all()).toHaveLength(3);
 });
 
 test("a file that the agent only moved is never deleted under its new name alone", async () => {
