@@ -40,6 +40,7 @@ export async function planMounts(situation: Situation, revealed: string[]): Prom
   openScratchSpace(table, survey);
   const writable = writableFolders(survey);
   table.set("write", writable);
+  closeUsersRepository(table, survey);
   protect(table, survey);
   const placeholders = holdVacantPlaces(table, survey);
   const hidden = await hideSecrets(table, survey, revealed);
@@ -57,7 +58,10 @@ function surveyOf(situation: Situation): Survey {
   // A protected folder is still read, and can hold credentials.
   const found = trees.flatMap((tree) => findInTree(tree, { whole: isClosed, also: startsProtection }));
   const special = [...found, ...targetsOf(denying)];
-  return { situation, root, trees, gitFolder: commonGitFolder(root), special };
+  const around = commonGitFolder(root);
+  // An isolated child's git gets no repository but its own.
+  const isForeign = situation.caller.child?.root !== undefined && around !== join(root, ".git");
+  return { situation, root, trees, gitFolder: isForeign ? undefined : around, special };
 }
 
 /** Temp and the package caches are writable, but not what merely lies in them. */
@@ -86,6 +90,12 @@ function writableFolders({ situation, root, gitFolder }: Survey): string[] {
   const granted = targetsOf(rules.of("allow", "path", "write")).filter(mayWrite);
   const everywhere = mode.outside && !caller.child?.root ? ["/", places.home] : [];
   return [root, ...git, ...places.folders, ...granted, ...everywhere];
+}
+
+/** It may lie outside the project, in temp or in a folder that a rule opens. */
+function closeUsersRepository(table: AccessTable, { situation }: Survey): void {
+  const folder = situation.caller.child?.root && commonGitFolder(situation.places.project);
+  if (folder && table.accessTo(folder) === "write") table.set("read", [folder]);
 }
 
 /** Within what is writable, whatever the policy would not let a tool write becomes read-only. */
