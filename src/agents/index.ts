@@ -14,7 +14,7 @@ const agents = defineFeature({
   summary: "Child agents under the same guard: task, hub and /agents",
   defaults,
   schema,
-  safeInProject: { maxRunning: lowers, maxDepth: lowers, restricted: true },
+  safeInProject: { maxRunning: lowers, maxDepth: lowers, restricted: true, dependencies: (copies) => !copies },
   mergeProject: (user, project) => ({
     ...user,
     ...project,

@@ -1,11 +1,13 @@
 // Which agents of a batch get a worktree.
+import { randomBytes } from "node:crypto";
 import { join, relative } from "node:path";
 import { isWithin } from "../kit/storage/paths.ts";
+import { statePath } from "../kit/storage/store.ts";
 import { isActive, type Workspace } from "./ledger.ts";
 import type { PlannedTask, Planner } from "./plan.ts";
 import { scopesOverlap } from "./scopes.ts";
 import type { TaskItem } from "./tools/task-parameters.ts";
-import { findRepository, planWorkspace } from "./worktrees.ts";
+import { findRepository } from "./workspace/folder.ts";
 
 export async function assignWorkspaces(
   planned: PlannedTask[],
@@ -44,6 +46,11 @@ export async function assignWorkspaces(
     task.workspace = workspace;
     task.agent = { ...agent, workspace: workspace.id, cwd: move(agent.cwd), writeScope: agent.writeScope?.map(move) };
   }
+}
+
+function planWorkspace(repository: string, agentId: string): Workspace {
+  const id = `${agentId}-${randomBytes(3).toString("hex")}`;
+  return { id, repository, path: statePath("worktrees", id), branch: `rig/${id}`, changed: 0 };
 }
 
 /** The worktree's counterpart of a path in the repository. */

@@ -48,7 +48,7 @@ export interface Job {
   unread?: string[];
 }
 
-/** A git worktree for isolated agents. */
+/** A checkout of their own for isolated agents. */
 export interface Workspace {
   id: string;
   repository: string;
@@ -58,6 +58,12 @@ export interface Workspace {
   base?: string;
   /** Files that the branch has changed since then. */
   changed: number;
+  /** The tree that the folder held when it was last saved. */
+  saved?: string;
+  /** What the folder holds and the branch does not, as words for the user. */
+  leftovers?: string[];
+  /** Why it lacks the project's dependencies. */
+  warning?: string;
 }
 
 interface Tables {

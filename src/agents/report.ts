@@ -1,12 +1,14 @@
 // What the model is told about jobs.
 
-import { clip, plainText, plural } from "../kit/output/text.ts";
+import { clip, oneLine, plainText, plural } from "../kit/output/text.ts";
 import { elapsed } from "../kit/ui/columns.ts";
 import { PREVIEW_CHARS } from "./child/transcripts.ts";
-import { isActive, type Job, type Ledger, turnId } from "./ledger.ts";
+import { isActive, type Job, type Ledger, turnId, type Workspace } from "./ledger.ts";
+import type { Merged } from "./workspace/merge.ts";
 
 /** The results of one batch share about this much of the context. */
 const BATCH_CHARS = 24_000;
+const MAX_LISTED = 30;
 
 export function duration({ startedAt, endedAt = Date.now() }: Job): string {
   return startedAt === undefined ? "" : elapsed(endedAt - startedAt);
@@ -36,7 +38,32 @@ export function jobReport(job: Job, ledger: Ledger, batchSize = 1): string {
     workspace?.base &&
       (workspace.changed > 0 || job.state === "interrupted") &&
       `Its work is on the branch ${workspace.branch}, in ${workspace.path}, and not in your folder. To bring it in: hub {action: "merge", id: "${job.agent}"}.`,
+    workspace && !isActive(job) && leftoversNote(workspace),
+    workspace?.warning,
   ];
   const facts = [job.state, duration(job), dollars(job.cost)].filter(Boolean).join(", ");
   return [`${jobIds(job)}: ${facts}. ${references(job)}`, body, ...notes].filter(Boolean).join("\n");
+}
+
+export function mergeReport({ branch }: Workspace, { files, skipped, doubtful = [], backup }: Merged): string {
+  const summary =
+    files.length > 0
+      ? `Merged ${plural(files.length, "file")} from ${branch} into the working tree, uncommitted: ${listed(files)}`
+      : `Merged 0 files from ${branch}.`;
+  const notes = [
+    skipped.length > 0 && `Not merged, and kept on that branch: ${listed(skipped)}`,
+    doubtful.length > 0 && `Changed since the merge began, so compare with that branch: ${listed(doubtful)}`,
+    backup && `What it replaced or removed is in ${backup}.`,
+  ];
+  return [summary, ...notes].filter(Boolean).join("\n");
+}
+
+export function leftoversNote({ leftovers = [], path }: Workspace): string {
+  if (leftovers.length === 0) return "";
+  return `A merge does not bring these, so they are kept in ${path}: ${listed(leftovers)}`;
+}
+
+function listed(names: string[]): string {
+  const more = names.length > MAX_LISTED ? [`${names.length - MAX_LISTED} more`] : [];
+  return oneLine([...names.slice(0, MAX_LISTED), ...more].join(", "));
 }

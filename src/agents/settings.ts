@@ -5,6 +5,8 @@ export interface AgentSettings {
   maxDepth: number;
   models: Record<string, string>;
   restricted: string[];
+  dependencies: boolean;
+  setup: string;
 }
 
 export const defaults: AgentSettings = {
@@ -12,6 +14,8 @@ export const defaults: AgentSettings = {
   maxDepth: 2,
   models: {},
   restricted: ["*-strong", "*-explicit"],
+  dependencies: true,
+  setup: "",
 };
 
 export function schema() {
@@ -20,5 +24,7 @@ export function schema() {
     maxDepth: Type.Integer({ minimum: 1, maximum: 4, description: "Levels of children; 1 forbids nesting." }),
     models: Type.Record(Type.String(), Type.String(), { description: 'A "provider/model:effort" for each role name.' }),
     restricted: Type.Array(Type.String(), { description: "Patterns of role names that ask before they start." }),
+    dependencies: Type.Boolean({ description: "Copy node_modules and virtual environments to an isolated child." }),
+    setup: Type.String({ description: "A command to run in an isolated child's new folder before it starts." }),
   } satisfies TProperties;
 }

@@ -46,7 +46,7 @@ export class Team {
     this.host = host;
     this.ledger = new Ledger(host.pi, ctx);
     this.delivery = new Delivery(this.ledger, host.kit.inbox);
-    this.workspaces = new Workspaces(this.ledger);
+    this.workspaces = new Workspaces(host, this.ledger);
     this.transcripts = new Transcripts(ctx.sessionManager.getSessionFile());
     this.#scheduler = new Scheduler(() => host.settings.maxRunning);
   }
@@ -182,7 +182,17 @@ export class Team {
     await this.#lastStart;
     const choice = this.modelOf(agent);
     turn.action = "starting";
-    await this.workspaces.enter(agent);
+    try {
+      await this.workspaces.enter(job, signal);
+      return await this.#converse(job, turn, choice);
+    } finally {
+      if (!this.#isClosed) await this.workspaces.leave(job);
+    }
+  }
+
+  async #converse(job: Job, turn: Turn, choice: ModelChoice): Promise<Ending> {
+    const { signal } = turn.controller;
+    const agent = this.ledger.agentOf(job);
     // git does not check out an empty or ignored folder.
     if (agent.workspace) await mkdir(agent.cwd, { recursive: true });
     const transcript = this.transcripts.hold(agent);
@@ -201,7 +211,6 @@ export class Team {
       return ending ?? (signal.aborted ? cancelled() : { state: "failed", preview: "It stopped without an answer." });
     } finally {
       this.transcripts.unload(agent);
-      if (!this.#isClosed) await this.workspaces.leave(job);
     }
   }
 

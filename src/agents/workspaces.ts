@@ -1,14 +1,34 @@
-import { clip, oneLine, plural } from "../kit/output/text.ts";
+import type { CallRequest } from "../kit/caller.ts";
+import type { Effect } from "../kit/effects.ts";
+import { clip, errorMessage, oneLine } from "../kit/output/text.ts";
+import { disk } from "../kit/process/disk.ts";
 import { Queue } from "../kit/process/queue.ts";
+import { statePath } from "../kit/storage/store.ts";
+import { describeFinished } from "../kit/storage/transaction.ts";
+import { type ParentSession, parentContext } from "./host.ts";
 import { type Agent, isActive, type Job, type Ledger, type Workspace } from "./ledger.ts";
-import { checkOut, type MergePreview, mergeBack, saveWork, tidy } from "./worktrees.ts";
+import { leftoversNote, mergeReport } from "./report.ts";
+import { removePool } from "./workspace/dependencies.ts";
+import { checkOut, saveAndTidy } from "./workspace/folder.ts";
+import { type MergePreview, mergeBack, recoverMerge } from "./workspace/merge.ts";
+import { prepareWorkspace } from "./workspace/prepare.ts";
+import { saveWork } from "./workspace/save.ts";
+import { emptyTrash } from "./workspace/trash.ts";
 
-/** Ties worktrees to the ledger, and runs their git commands one at a time, since they share a repository's locks. */
+/** Ties workspaces to the ledger, and runs their git commands one at a time, since they share a repository's locks. */
 export class Workspaces {
+  readonly #host: ParentSession;
   readonly #ledger: Ledger;
   readonly #queue = new Queue();
+  /** A merge may wait for the user's answer, so it has a queue of its own. */
+  readonly #merges = new Queue();
+  /** Agents that share a workspace can start together. */
+  readonly #preparations = new WeakMap<Workspace, Queue>();
+  /** The jobs that have entered a workspace and not yet left it. */
+  readonly #inside = new Set<Job>();
 
-  constructor(ledger: Ledger) {
+  constructor(host: ParentSession, ledger: Ledger) {
+    this.#host = host;
     this.#ledger = ledger;
   }
 
@@ -16,34 +36,101 @@ export class Workspaces {
     return this.#ledger.find("workspace", agent.workspace);
   }
 
-  async enter(agent: Agent): Promise<void> {
+  /** To be followed by {@link leave}, even if it throws. */
+  async enter(job: Job, signal: AbortSignal): Promise<void> {
+    const agent = this.#ledger.agentOf(job);
     const workspace = this.of(agent);
-    if (workspace) await this.#change(workspace, () => checkOut(workspace));
+    if (!workspace) return;
+    this.#inside.add(job);
+    await this.#change(workspace, async () => (signal.aborted ? {} : checkOut(workspace)));
+    signal.throwIfAborted();
+    const preparations = this.#preparations.get(workspace) ?? new Queue();
+    this.#preparations.set(workspace, preparations);
+    this.#record(workspace, await preparations.run(() => prepareWorkspace(this.#host, workspace, agent, signal)));
   }
 
   async leave(job: Job): Promise<void> {
     const workspace = this.of(this.#ledger.agentOf(job));
     if (!workspace) return;
-    await this.#change(workspace, () => saveWork(workspace, `${job.agent}: ${clip(oneLine(job.task), 60)}`));
-    await this.#change(workspace, async () =>
-      this.#users(workspace).some((user) => user !== job) ? {} : tidy(workspace),
-    );
+    try {
+      await this.#save(workspace, `${job.agent}: ${clip(oneLine(job.task), 60)}`, job);
+    } catch (error) {
+      const remedy = `Its files are in ${workspace.path}; hub merge tries again.`;
+      throw new Error(`Its work could not be committed: ${errorMessage(error)} ${remedy}`, { cause: error });
+    } finally {
+      this.#inside.delete(job);
+      await this.#clearUp(workspace);
+    }
   }
 
-  async merge(agent: Agent, approve: (preview: MergePreview) => Promise<void>): Promise<string> {
+  /** The files that it writes take the path of a call, as `request`. */
+  merge(agent: Agent, request: CallRequest): Promise<string> {
     const workspace = this.of(agent);
     if (!workspace) throw new Error(`${agent.id} works in the shared folder, so there is nothing to merge.`);
+    return this.#merges.run(() => this.#merge(agent, workspace, request)).finally(() => this.#clearUp(workspace));
+  }
+
+  /** Only a Pi that is about to exit waits for it. A failure is reported, and fails no job or merge. */
+  async #clearUp(workspace: Workspace): Promise<void> {
+    const { lifetime } = this.#host.kit;
+    const done = Promise.withResolvers<void>();
+    const work = async (): Promise<void> => {
+      await this.#queue.run(() => (this.#inside.size === 0 ? removePool(workspace) : undefined));
+      await emptyTrash(workspace);
+    };
+    if (!lifetime.ctx) return;
+    lifetime.background(() => work().finally(done.resolve));
+    if (!lifetime.ctx.hasUI) await done.promise;
+  }
+
+  async #merge(agent: Agent, workspace: Workspace, request: CallRequest): Promise<string> {
     const [user] = this.#users(workspace);
     if (user) throw new Error(`${user.agent} is still working there. Wait for it or cancel it first.`);
+    const journals = statePath("journals");
+    const { outcomes, merged: earlier } = await recoverMerge(workspace, journals);
+    const said = earlier ? ["The merge had been cut off, and is now finished."] : outcomes.map(describeFinished);
+    if (earlier) {
+      this.#record(workspace, { base: earlier.base });
+      said.push(mergeReport(workspace, earlier));
+    }
     // An interrupted agent has not committed its work.
-    await this.#change(workspace, () => saveWork(workspace, `${agent.id}: unfinished work`));
-    if (workspace.changed === 0) return `${agent.id} has no changes left to merge.`;
-    // Not queued: it may wait for the user's answer, and it takes none of the repository's locks.
-    const { files, base } = await mergeBack(workspace, approve);
-    this.#ledger.update("workspace", workspace, { base, changed: 0 });
-    await this.#change(workspace, async () => (this.#users(workspace).length > 0 ? {} : tidy(workspace)));
-    const list = files.slice(0, 30).join(", ");
-    return `Merged ${plural(files.length, "file")} from ${workspace.branch} into the working tree, uncommitted: ${list}`;
+    const message = `${agent.id}: unfinished work`;
+    await this.#save(workspace, message);
+    if (workspace.changed > 0) {
+      const approve = (preview: MergePreview): Promise<void> => this.#authorize(preview, request);
+      const keptFolders = [disk.real(parentContext(this.#host).cwd)];
+      const merged = await mergeBack(workspace, { journals, approve, keptFolders });
+      said.push(mergeReport(workspace, merged), ...(await this.#settle(workspace, merged.base, message)));
+    } else if (!earlier) {
+      said.push(`${agent.id} has no changes left to merge.`);
+    }
+    return [...said, leftoversNote(workspace)].filter(Boolean).join("\n");
+  }
+
+  /** The files are merged by now, so a failure here must not read as the merge's. */
+  async #settle(workspace: Workspace, base: string, message: string): Promise<string[]> {
+    try {
+      this.#record(workspace, { base, changed: 0 });
+      // The folder may have changed while the question was open.
+      await this.#save(workspace, message);
+      return workspace.changed > 0 ? ["More was written there meanwhile; merge again to bring it in."] : [];
+    } catch (error) {
+      return [`${workspace.path} could not be cleared away: ${errorMessage(error)}`];
+    }
+  }
+
+  async #authorize({ files, diff }: MergePreview, request: CallRequest): Promise<void> {
+    const effects = files.map((path, index): Effect => ({ kind: "write", path, diff: index === 0 ? diff : undefined }));
+    const verdict = await this.#host.kit.calls.authorize(effects, request);
+    if (!verdict.allowed) throw new Error(`${verdict.reason} The work stays on its branch.`);
+  }
+
+  /** The folder stays for as long as a job other than `leaving` needs it. */
+  #save(workspace: Workspace, message: string, leaving?: Job): Promise<void> {
+    return this.#change(workspace, () => {
+      const isInUse = this.#users(workspace).some((user) => user !== leaving);
+      return isInUse ? saveWork(workspace, message) : saveAndTidy(workspace, message);
+    });
   }
 
   #users(workspace: Workspace): Job[] {
@@ -53,9 +140,10 @@ export class Workspaces {
   }
 
   #change(workspace: Workspace, work: () => Promise<Partial<Workspace>>): Promise<void> {
-    return this.#queue.run(async () => {
-      const change = await work();
-      if (Object.keys(change).length > 0) this.#ledger.update("workspace", workspace, change);
-    });
+    return this.#queue.run(async () => this.#record(workspace, await work()));
+  }
+
+  #record(workspace: Workspace, change: Partial<Workspace>): void {
+    if (Object.keys(change).length > 0) this.#ledger.update("workspace", workspace, change);
   }
 }

@@ -74,6 +74,8 @@ test("a chain shares one worktree, and a worktree with only ignored files is kep
     return name === "first" ? call("write", { path: "run.log", content: "kept" }) : call("read", { path: "run.log" });
   });
   const chain = ["first", "second"].map((name) => ({ name, task: "go" }));
-  expect((await team.call("task", { chain, workspace: "isolated", async: false })).text).toMatch(/\nkept$/);
+  expect((await team.call("task", { chain, workspace: "isolated", async: false })).text).toMatch(
+    /\nkept\nA merge does not bring these, so they are kept in \S+: run\.log$/,
+  );
   expect(existsSync(`${folderOf(team.requestsOf("first")[0])}/run.log`)).toBe(true);
 });

@@ -97,6 +97,7 @@ function rolePrompt({ id, instructions, readOnly, writeScope }: Agent, workspace
     readPrompt("agents/child", { name: id }),
     readOnly && readPrompt("agents/read-only"),
     workspace && readPrompt("agents/worktree", { path: workspace.path, branch: workspace.branch }),
+    workspace?.warning,
     writeScope && `You may write only: ${writeScope.join(", ") || "nothing"}`,
     instructions,
   ]

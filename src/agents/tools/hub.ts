@@ -149,19 +149,6 @@ async function model(request: Request): Promise<Result> {
 
 async function merge(request: Request): Promise<Result> {
   const { team, callId, ctx, signal } = request;
-  const summary = await team.workspaces.merge(team.ledger.agentOf(target(request)), async ({ files, diff }) => {
-    const effects = files.map((path, index) => ({
-      kind: "write" as const,
-      path,
-      diff: index === 0 ? diff : undefined,
-    }));
-    const verdict = await team.host.kit.calls.authorize(effects, {
-      tool: "hub",
-      callId,
-      caller: callerOf(ctx),
-      signal,
-    });
-    if (!verdict.allowed) throw new Error(`${verdict.reason} The work stays on its branch.`);
-  });
-  return textResult(summary);
+  const agent = team.ledger.agentOf(target(request));
+  return textResult(await team.workspaces.merge(agent, { tool: "hub", callId, caller: callerOf(ctx), signal }));
 }

@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { callerOf } from "../../kit/caller.ts";
 import { clip, oneLine, plainText, plural } from "../../kit/output/text.ts";
 import { splitWord } from "../../kit/owners/commands.ts";
 import { alignColumns } from "../../kit/ui/columns.ts";
@@ -79,8 +81,8 @@ const stop: Subcommand = async (team, id) => {
   return `Stopped ${plural(jobs.length, "job")}.`;
 };
 
-// The user's own command needs no approval.
-const merge: Subcommand = (team, id) => team.workspaces.merge(named(team, id), async () => {});
+const merge: Subcommand = (team, id, ctx) =>
+  team.workspaces.merge(named(team, id), { tool: "hub", callId: randomUUID(), caller: callerOf(ctx) });
 
 const roles: Subcommand = (_team, _args, ctx) => {
   const catalogue = loadRoles(ctx.cwd);

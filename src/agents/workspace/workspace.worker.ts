@@ -1,0 +1,9 @@
+import { rmSync } from "node:fs";
+import { serveJobs } from "../../kit/process/serve-jobs.ts";
+import type { BulkJob } from "./bulk.ts";
+import { copyDependencies } from "./copy-dependencies.ts";
+
+serveJobs(async (job: BulkJob) => {
+  if ("copy" in job) copyDependencies(job.copy);
+  else rmSync(job.remove, { recursive: true, force: true, maxRetries: 2 });
+});
