@@ -103,11 +103,12 @@ test("/agents merge takes the path of a call", async () => {
   expect(await team.pi.command("/agents merge w")).toContain("Merged 1 file");
 });
 
-test("/rewind undoes the model's merge", async () => {
+test.each(["the model", "the user"])("/rewind undoes a merge by %s", async (who) => {
   const { team, home } = await start("echo b > b.txt; echo more >> a.txt");
   await team.call("task", ISOLATED);
   const before = contentsOf(home.project);
-  expect((await team.hub({ action: "merge", id: "w" })).text).toContain("Merged 2 files");
+  const byModel = async () => (await team.hub({ action: "merge", id: "w" })).text;
+  expect(await (who === "the user" ? team.pi.command("/agents merge w") : byModel())).toContain("Merged 2 files");
   await team.pi.command("/rewind 1 files --yes");
   expect(contentsOf(home.project)).toEqual(before);
 });
@@ -143,7 +144,7 @@ test("a merge onto a full disk changes nothing, and works once there is room", a
   const isMounted = canMount();
   if (isMounted) {
     await sh(`cp -a . ../copy; mount -t tmpfs -o size=4m tmpfs "$PWD"; cp -a ../copy/. "$PWD"`);
-    home.onDispose(() => spawnSync("umount", ["--lazy", home.project]));
+    home.onDispose(() => spawnSync("sh", ["-c", 'umount --lazy "$0"', home.project]));
     await team.crashAndResume();
   }
   await team.call("task", ISOLATED);

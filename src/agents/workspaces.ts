@@ -78,7 +78,7 @@ export class Workspaces {
       await this.#queue.run(() => (this.#inside.size === 0 ? removePool(workspace) : undefined));
       await emptyTrash(workspace);
     };
-    if (!lifetime.ctx) return;
+    if (!lifetime.ctx || lifetime.signal.aborted) return;
     lifetime.background(() => work().finally(done.resolve));
     if (!lifetime.ctx.hasUI) await done.promise;
   }

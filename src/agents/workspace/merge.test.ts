@@ -102,6 +102,7 @@ test("files outside a sparse checkout do not count as deleted", async () => {
   const project = start(`mkdir far; echo far > far/f; ${COMMIT}; git sparse-checkout set src`);
   await project.job("echo more >> src/s; mkdir new; echo n > new/n");
   expect((await project.merge()).files).toEqual(["new/n", "src/s"]);
+  expect(project.user("git show rig/w:far/f")).toBe("far\n");
 });
 
 test.skipIf(lacks("git-lfs"))("a file that the child put under LFS arrives whole (git-lfs)", async () => {
