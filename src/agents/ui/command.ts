@@ -81,8 +81,13 @@ const stop: Subcommand = async (team, id) => {
   return `Stopped ${plural(jobs.length, "job")}.`;
 };
 
-const merge: Subcommand = (team, id, ctx) =>
-  team.workspaces.merge(named(team, id), { tool: "hub", callId: randomUUID(), caller: callerOf(ctx) });
+const merge: Subcommand = (team, id, ctx) => {
+  const agent = named(team, id);
+  const request = { tool: "hub", callId: randomUUID(), caller: callerOf(ctx) };
+  const work = (): Promise<string> => team.workspaces.merge(agent, request);
+  // No tool is running, so rewind would take these writes for the user's own.
+  return team.host.kit.ports.history?.cover(work) ?? work();
+};
 
 const roles: Subcommand = (_team, _args, ctx) => {
   const catalogue = loadRoles(ctx.cwd);
