@@ -31,7 +31,7 @@ export async function checkOut(workspace: Workspace): Promise<Partial<Workspace>
   const start = tip ?? (await startBranch(workspace));
   if (!existsSync(path)) await fill(workspace, start);
   await detachWorktree(workspace);
-  return base && tip ? {} : { base: start, changed: 0 };
+  return base && tip ? { saved: "" } : { saved: "", base: start, changed: 0 };
 }
 
 function startBranch({ repository, branch }: Workspace): Promise<string> {

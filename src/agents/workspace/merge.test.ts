@@ -152,6 +152,14 @@ describe("nothing that a child wrote is removed without a copy", () => {
     expect(project.user("git log -g -p rig/w")).toContain("+x\n");
   });
 
+  test("when it puts the files back as an earlier job had them", async () => {
+    const project = start();
+    await project.job("true");
+    project.user("echo mine > a");
+    await project.job("seq 9 > a");
+    expect((await project.merge())?.files).toEqual(["a"]);
+  });
+
   test("after it removed its .git, or the user its branch", async () => {
     const project = start();
     await project.job("rm -rf .git; echo x > x");
