@@ -102,7 +102,8 @@ export class Workspaces {
       const merged = await mergeBack(workspace, { journals, approve, keptFolders });
       said.push(mergeReport(workspace, merged), ...(await this.#settle(workspace, merged.base, message)));
     } else if (!earlier) {
-      said.push(`${agent.id} has no changes left to merge.`);
+      const merged = workspace.base ? ` What was merged earlier is still on the branch ${workspace.branch}.` : "";
+      said.push(`${agent.id} has no changes left to merge.${merged}`);
     }
     return [...said, leftoversNote(workspace)].filter(Boolean).join("\n");
   }

@@ -7,6 +7,8 @@ import { childGit, commitOf, commonFolder, gitIn, linesOf, quotePath } from "./g
 import { besideWorkspace } from "./notes.ts";
 import { GIVEN_REFS, REF_FORMAT } from "./own-repository.ts";
 
+export const START_MESSAGE = "Uncommitted changes at the agent's start";
+
 export interface Imported {
   /** The child's HEAD, if the user's repository did not hold it. */
   head?: string;
@@ -66,4 +68,12 @@ export async function refsLeftBehind(workspace: Workspace): Promise<string[]> {
     .map((line) => line.slice(line.indexOf(" ") + 1))
     .filter((name) => !name.startsWith("refs/remotes/"));
   return names.map((name) => (name === "refs/stash" ? "its stash" : `its ${name}`));
+}
+
+/** A child that switches to another branch leaves the user's uncommitted work behind, which is not deleting it. */
+export async function mergeAncestor({ repository, path, base = "" }: Workspace): Promise<string> {
+  const child = existsSync(path) ? childGit(path) : undefined;
+  if (!child || (await gitIn(repository).line("log", "-1", "--format=%s", base)) !== START_MESSAGE) return base;
+  const { code, stdout } = await child.attempt(["merge-base", base, "HEAD"]);
+  return code === 0 ? stdout.trim() : base;
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { disk } from "../../kit/process/disk.ts";
 import { identityOf } from "../../kit/storage/edits.ts";
 import type { Workspace } from "../ledger.ts";
+import { START_MESSAGE } from "./commits.ts";
 import { commitOf, copyIndex, gitIn, gitOver, linesOf } from "./git.ts";
 import { besideWorkspace, readNotes, updateNotes } from "./notes.ts";
 import { createRepository, detachWorktree } from "./own-repository.ts";
@@ -37,8 +38,7 @@ export async function checkOut(workspace: Workspace): Promise<Partial<Workspace>
 function startBranch({ repository, branch }: Workspace): Promise<string> {
   return withSnapshot(repository, async (git, tree) => {
     const [head = "", headTree] = linesOf(await git.line("rev-parse", "HEAD", "HEAD^{tree}"));
-    const message = "Uncommitted changes at the agent's start";
-    const start = tree === headTree ? head : await git.line("commit-tree", "-p", head, "-m", message, tree);
+    const start = tree === headTree ? head : await git.line("commit-tree", "-p", head, "-m", START_MESSAGE, tree);
     await git.line("update-ref", "--create-reflog", `refs/heads/${branch}`, start, "");
     return start;
   });

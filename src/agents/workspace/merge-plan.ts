@@ -7,6 +7,7 @@ import { inSlices, type Work } from "../../kit/process/slices.ts";
 import { type Edit, identityOf, obstacleTo } from "../../kit/storage/edits.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
 import type { Workspace } from "../ledger.ts";
+import { mergeAncestor } from "./commits.ts";
 import { type Change, changesOf, MODES } from "./git.ts";
 import { withSnapshot } from "./snapshot.ts";
 
@@ -64,7 +65,8 @@ export function whereKept({ branch, path }: Workspace): string {
 }
 
 async function mergeTrees(git: Git, workspace: Workspace, ours: string, tip: string): Promise<string> {
-  const { base = "", branch } = workspace;
+  const { branch } = workspace;
+  const base = await mergeAncestor(workspace);
   // With the base as the parent of both, git takes it as their ancestor whatever the child did to its history.
   const sides = [
     await git.line("commit-tree", "-p", base, "-m", "Working tree", ours),

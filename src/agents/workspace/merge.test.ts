@@ -211,3 +211,19 @@ describe("a linked worktree, as earlier releases made them,", () => {
     expect(await project.merge()).toMatchObject({ files: ["x"] });
   });
 });
+
+test.each(["git checkout -qb fix main", "git reset -q --hard HEAD~1"])(
+  "after the child's `%s`, the user's uncommitted work stays",
+  async (leave) => {
+    const project = start("sed -i s/1/mine/ a; echo mine > notes");
+    await project.job(`${leave}; sed -i s/9/child/ a`);
+    expect((await project.merge()).files).toEqual(["a"]);
+    expect(project.user("cat notes; sed -n '1p;$p' a")).toBe("mine\nmine\nchild\n");
+  },
+);
+
+test("work in a folder that also holds a Python environment is merged", async () => {
+  const project = start("mkdir tool; touch tool/pyvenv.cfg tool/script.py");
+  await project.job("echo edited > tool/script.py; echo new > tool/new.py");
+  expect((await project.merge()).files).toEqual(["tool/new.py", "tool/script.py"]);
+});

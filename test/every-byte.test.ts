@@ -1,12 +1,15 @@
+// Turns, rewinds and merges at random.
 // The model is plain: what the files were at each snapshot, read without git, and what git said of the user's commits.
 import * as fs from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { withFault } from "../../../test/harness/faults.ts";
-import { SnapshotProject } from "../../../test/harness/snapshots.ts";
-import { finishInterrupted } from "../../kit/storage/transaction.ts";
-import { anyAction, perform, TEMPLATE } from "./fixtures/actions.ts";
+import { checkOut, saveAndTidy } from "../src/agents/workspace/folder.ts";
+import { mergeBack } from "../src/agents/workspace/merge.ts";
+import { finishInterrupted } from "../src/kit/storage/transaction.ts";
+import { anyAction, fileAction, perform, TEMPLATE } from "./harness/actions.ts";
+import { withFault } from "./harness/faults.ts";
+import { SnapshotProject } from "./harness/snapshots.ts";
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 30);
 const SEED = Number(process.env.PROPERTY_SEED ?? 16);
@@ -23,6 +26,7 @@ const step = fc.oneof(
     weight: 2,
     arbitrary: fc.record({ kind: fc.constant("rewind"), to: fc.nat(9), takesCommits: fc.boolean(), fault }),
   },
+  fc.record({ kind: fc.constant("merge"), actions: fc.array(fileAction, { minLength: 1, maxLength: 4 }), fault }),
   fc.record({ kind: fc.constant("damage"), file: fc.constantFrom("index", "HEAD", "latest.json") }),
 );
 
@@ -59,6 +63,26 @@ class Sequence {
     const before = this.project.tree();
     for (const action of actions) perform(this.project, action);
     this.yours = differing(before, this.project.tree());
+  }
+
+  async merge({ actions, fault }) {
+    const { project } = this;
+    const id = `w${this.states.length}`;
+    const workspace = { id, repository: project.root, path: join(project.base, id), branch: `rig/${id}`, changed: 0 };
+    await this.record();
+    this.yours = [];
+    // An earlier action may have broken the repository.
+    const made = await checkOut(workspace).catch(() => undefined);
+    if (!made) return;
+    Object.assign(workspace, made);
+    for (const action of actions) perform(project, action, workspace.path);
+    Object.assign(workspace, await saveAndTidy(workspace, "Work"));
+    if (workspace.changed === 0) return;
+    const merge = () => mergeBack(workspace, { journals: project.journals, approve: async () => {} });
+    await this.survive(fault, merge).catch((error) => {
+      expect(error.message).toMatch(/conflicts in|was refused|nothing was changed/);
+      expect(project.tree()).toEqual(this.states.at(-1).tree);
+    });
   }
 
   async damage({ file }) {
