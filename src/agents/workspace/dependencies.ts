@@ -47,7 +47,9 @@ function* lacking(repository: string, workspace: string, others: string[]): Work
   for (const route of others.map((other) => other.replace(/\/$/, ""))) {
     yield;
     const source = join(repository, route);
-    if (!isDependencyFolder(source) || disk.kind(source) !== "folder") continue;
+    // An environment is needed even if it also holds something else.
+    const isWanted = isDependencyFolder(source) || disk.kind(join(source, "pyvenv.cfg")) === "file";
+    if (!isWanted || disk.kind(source) !== "folder") continue;
     const target = join(workspace, route);
     const hasPlace = disk.real(target) === target && identityOf(dirname(target)) === "folder";
     if (hasPlace && !identityOf(target)) routes.push(route);
