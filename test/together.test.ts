@@ -78,7 +78,7 @@ test.skipIf(lacksSandbox())(
 
     pi = await RpcPi.start(home, "--continue");
     expect(home.read("hello.js")).toBe("broken\n");
-    pi.onDialog = () => "overwriting";
+    pi.onDialog = () => "Files only";
     expect(await pi.command("/rewind 1 files")).toContain("Restored 1 file");
     expect(home.read("hello.js")).toContain('"hello"');
 

@@ -9,7 +9,7 @@ import { disk } from "../../kit/process/disk.ts";
 import { Queue } from "../../kit/process/queue.ts";
 import { inSlices } from "../../kit/process/slices.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
-import { ActivityLog, HEARTBEAT_MS } from "../snapshots/activity.ts";
+import { ActivityLog, HEARTBEAT_MS, MAX_CLAIMS } from "../snapshots/activity.ts";
 import { readSnapshot } from "../snapshots/record.ts";
 import { askAboutLoss } from "./ask-about-loss.ts";
 import { lastingRequests, lastingSteps, lastingWrites } from "./lasting.ts";
@@ -52,10 +52,11 @@ export class WorkWatch {
     const losses = (await stretch.losses?.protect(changes)) ?? [];
     if (losses.length > 0)
       return askAboutLoss(this.#recorder.kit, call, `${describeLosses(losses)}, of which there can be no copy`);
+    if (stretch.failure === undefined) return undefined;
     const removed = changes.filter(
       ({ how, path }) => how === "removes" && isWithin(stretch.root, path) && disk.kind(path),
     );
-    if (stretch.failure === undefined || removed.length === 0) return undefined;
+    if (removed.length === 0) return undefined;
     const names = removed.slice(0, MAX_LISTED).map(({ path }) => relative(stretch.root, path) || ".");
     const more = removed.length > MAX_LISTED ? ` and ${removed.length - MAX_LISTED} more` : "";
     return askAboutLoss(
@@ -72,7 +73,7 @@ export class WorkWatch {
     if (!this.#isAgentsChange(call) || call.effects.every(({ kind }) => kind === "agent")) return;
     const { root, activity } = await this.#open(call.signal);
     const { changes } = await plainEffectsOf(call);
-    const inside = changes.filter(({ path }) => isWithin(root, path) && path !== root);
+    const inside = changes.filter(({ path }) => isWithin(root, path) && path !== root).slice(0, MAX_CLAIMS);
     activity?.beginCall(inside.map(({ path }) => relative(root, path).replaceAll(sep, "/")));
     if (call.origin === "tool") this.#running.add(call);
     this.#followRunning();

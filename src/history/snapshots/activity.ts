@@ -26,7 +26,7 @@ export interface Activity {
 }
 
 export const HEARTBEAT_MS = 250;
-const MAX_CLAIMS = 5000;
+export const MAX_CLAIMS = 5000;
 const MAX_WINDOWS = 1000;
 /** A file's time comes from a clock that lags by up to a tick. */
 export const CLOCK_LAG_MS = 11;

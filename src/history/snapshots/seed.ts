@@ -4,7 +4,7 @@ import { copyFileSync, existsSync, linkSync, rmSync, statSync, utimesSync } from
 import { basename, join } from "node:path";
 import { attempt, disk, succeeds } from "../../kit/process/disk.ts";
 import { Git } from "../../kit/process/git.ts";
-import { inSlices, type Work } from "../../kit/process/slices.ts";
+import { eachInSlices, inSlices, type Work } from "../../kit/process/slices.ts";
 import { keptObjectPath, objectsIn, type RepositoryState } from "./repositories.ts";
 import type { SnapshotStore } from "./store.ts";
 
@@ -106,17 +106,16 @@ async function dropUnsure(
       signal,
     }),
   ]);
+  const missing = new Set(answers.includes(" missing") ? answers.match(/^\w+(?= missing$)/gm) : []);
   const sizes = new Map<string, number>();
-  const missing = new Set(answers.match(/^\w+(?= missing$)/gm));
-  for (const [path, id] of ids) {
+  const unsure: string[] = [];
+  await eachInSlices(tracked, (path) => {
+    const id = ids.get(path) ?? "";
     const size = sizeOf.get(id);
-    if (size !== undefined && !missing.has(id) && !converted.has(path)) sizes.set(path, size);
-  }
-  await forget(
-    store,
-    tracked.filter((path) => !sizes.has(path)),
-    signal,
-  );
+    if (size === undefined || missing.has(id) || converted.has(path)) unsure.push(path);
+    else sizes.set(path, size);
+  });
+  await forget(store, unsure, signal);
   return { tracked, sizes };
 }
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path/posix";
 import { attempt, disk } from "../../kit/process/disk.ts";
 import { Git } from "../../kit/process/git.ts";
-import { inSlices, type Work } from "../../kit/process/slices.ts";
+import { eachInSlices, inSlices, type Work } from "../../kit/process/slices.ts";
 import { removeEmptyObjects, startAfresh } from "./damage.ts";
 import { type Limits, MEGABYTE, type Placement, place } from "./placement.ts";
 import { pathAndFolders, type Snapshot, saveSnapshot, writeWhole } from "./record.ts";
@@ -189,10 +189,10 @@ export class Snapshotter {
   ): Promise<Set<string>> {
     const free = new Set<string>();
     const differing: string[] = [];
-    for (const [path, size] of seed?.sizes ?? []) {
+    await eachInSlices(seed?.sizes ?? [], ([path, size]) => {
       if (survey.files.get(path)?.size === size) free.add(path);
       else differing.push(path);
-    }
+    });
     for (const path of touched) free.delete(path);
     await forget(this.store, differing, signal);
     return free;

@@ -23,6 +23,8 @@ export function readPrompt(name: string, values: Record<string, string> = {}): s
 
 /** Whether `path` is `folder` or lies below it. Symlinks are the caller's to resolve. */
 export function isWithin(folder: string, path: string): boolean {
+  // The usual case, without the cost of normalising both.
+  if (folder !== "" && path.startsWith(folder + sep) && !path.includes("..")) return true;
   const route = relative(folder, path);
   return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
 }

@@ -11,6 +11,7 @@ const BETWEEN_NAMES = /[\s"'`;|&<>()=]+/;
 
 /** Several features read each command, one after another. */
 let latest: { command: string; parsed: ParsedCommand | undefined } | undefined;
+let latestNames: { command: string; names: string[] } | undefined;
 
 /** Undefined for a line that is too long or too deeply nested. */
 export function parseCommandText(command: string): ParsedCommand | undefined {
@@ -30,7 +31,12 @@ export function runsInStartFolder({ folders }: Step): boolean {
  * Whatever in a command may be a file's name: its words as the shell gives them, and the pieces of its text, which
  * cover a name inside a script such as `python -c "open('.env')"`.
  */
-export function namesInCommand(command: string): string[] {
+export function namesInCommand(command: string): readonly string[] {
+  if (latestNames?.command !== command) latestNames = { command, names: findNames(command) };
+  return latestNames.names;
+}
+
+function findNames(command: string): string[] {
   const pieces = command.split(BETWEEN_NAMES).filter(mayBeName);
   // Without a quote, an escape or an expansion, the words are the pieces.
   const steps = /["'\\${]/.test(command) ? (parseCommandText(command)?.steps ?? []) : [];
