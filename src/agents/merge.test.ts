@@ -80,6 +80,16 @@ test("the set-up command runs in the child's folder, and its failure fails the j
   expect(team.requestsOf("late")).toEqual([]);
 });
 
+test("where Pi was started in the project's environment, a child runs the programs of its own copy", async () => {
+  const files = { ".gitignore": ".venv/\n", ".venv/pyvenv.cfg": "", ".venv/bin/pip": "" };
+  const { team, home, sh } = await start('command -v pip; echo "$VIRTUAL_ENV"', { files });
+  await sh("chmod +x .venv/bin/pip");
+  Object.assign(home.env, { VIRTUAL_ENV: home.path(".venv"), PATH: `${home.path(".venv/bin")}:${home.env.PATH}` });
+  await team.crashAndResume();
+  const { text } = await team.call("task", ISOLATED);
+  expect(text).toContain(`${folderOf(team)}/.venv/bin/pip\n${folderOf(team)}/.venv`);
+});
+
 test("a project's set-up command waits for consent, and a rule can deny the user's", async () => {
   const files = { ".pi/rig.json": JSON.stringify({ agents: { setup: "touch made" } }) };
   const { team, home } = await start("ls made || echo absent", { files });

@@ -7,7 +7,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { CallRequest } from "../kit/caller.ts";
 import { callerOf } from "../kit/caller.ts";
-import { scriptArguments } from "../kit/owners/shell-launch.ts";
+import { scriptArguments, withOwnPrograms } from "../kit/owners/shell-launch.ts";
 import type { Gate } from "./gate.ts";
 import { confine, shellPathOf } from "./launch.ts";
 import { runShell } from "./run-shell.ts";
@@ -59,5 +59,8 @@ function guardedOperations(gate: Gate, command: string, request: CallRequest): B
     if (!next.again) return result;
     return (next.again === "outside" ? outside : exec)(script, cwd, options);
   };
-  return { exec };
+  return {
+    exec: (script, cwd, options) =>
+      exec(script, cwd, { ...options, env: withOwnPrograms(request.caller, options.env ?? process.env) }),
+  };
 }

@@ -9,6 +9,8 @@ export interface Caller {
     name: string;
     /** Its own worktree, which then takes the place of the project. */
     root?: string;
+    /** The user's folder of which `root` is a copy. */
+    repository?: string;
     /** Its role may not change anything: only reads and read-only commands pass. */
     readOnly?: boolean;
     /** Absolute files, folders or globs that it may write; without them, the whole project. */

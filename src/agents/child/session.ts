@@ -33,7 +33,10 @@ export async function openChild(
   // Without them, a child would be a side door past other packages' gates.
   if (!loaded) throw new Error("This Pi hides its extensions from child agents, so none can start. Update pi-rig.");
   const { cwd, id, readOnly, writeScope } = agent;
-  registerChild(transcript, { cwd, child: { name: id, root: workspace?.path, readOnly, writeScope } });
+  registerChild(transcript, {
+    cwd,
+    child: { name: id, root: workspace?.path, repository: workspace?.repository, readOnly, writeScope },
+  });
 
   const { packages: _packages, extensions: _extensions, skills: _skills, ...inherited } = host.pi.getSettings();
   // Children started together would otherwise all retry together.

@@ -1,12 +1,13 @@
 // How a command that was allowed is started.
 import { randomUUID } from "node:crypto";
-import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { delimiter, isAbsolute, join, relative } from "node:path";
 import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import type { Caller } from "../caller.ts";
 import type { ShellLaunch, ShellRequest } from "../ports/guard.ts";
 import type { Ports } from "../ports/index.ts";
 import { shellQuote } from "../process/processes.ts";
-import { privateTempDir } from "../storage/paths.ts";
+import { isWithin, privateTempDir } from "../storage/paths.ts";
 
 /** Linux takes 128 KB in one argument. */
 const MAX_ARGUMENT_BYTES = 100_000;
@@ -17,7 +18,23 @@ const scripts = new Set<string>();
 
 /** In the sandbox, where the mode calls for one. */
 export async function shellLaunch({ guard }: Ports, command: string, request: ShellRequest): Promise<ShellLaunch> {
-  return guard ? guard.shell(command, request) : plainShellLaunch(command, request);
+  const own = { ...request, env: withOwnPrograms(request.caller, request.env) };
+  return guard ? guard.shell(command, own) : plainShellLaunch(command, own);
+}
+
+/** If Pi was started in the project's Python environment, an isolated child's `pip` must be its own copy's. */
+export function withOwnPrograms({ child }: Caller, env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
+  const { root, repository } = child ?? {};
+  if (!root || !repository) return env;
+  const move = (folder: string): string => {
+    const own = join(root, relative(repository, folder));
+    return isAbsolute(folder) && isWithin(repository, folder) && existsSync(own) ? own : folder;
+  };
+  const moved = ["PATH", "VIRTUAL_ENV"].flatMap((name) => {
+    const value = env[name] ?? process.env[name];
+    return value === undefined ? [] : [[name, value.split(delimiter).map(move).join(delimiter)]];
+  });
+  return { ...env, ...Object.fromEntries(moved) };
 }
 
 export function plainShellLaunch(command: string, { prefix, env }: ShellRequest, shellPath?: string): ShellLaunch {
