@@ -91,6 +91,13 @@ test("a repository made since loses its files, but stays and is named", async ()
   expect([[...left.keys()], deleted]).toEqual([["copy/.git"], ["copy/a"]]);
 });
 
+test("the empty folders that are left of a repository are not named as one that stays", async () => {
+  const { one, start } = await repository();
+  one.sh("rm a; git init -q a; find a -type f -delete");
+  const { left } = await one.goTo(start);
+  expect([[...left], one.tree().a]).toEqual([[], "644 1"]);
+});
+
 const CONFLICT = `git commit -qm staged; git checkout -q feature; echo theirs > a; git commit -qam theirs
   git checkout -q main; echo ours > a; git commit -qam ours`;
 /** The long form also says what is under way. */

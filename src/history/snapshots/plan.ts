@@ -5,7 +5,7 @@ import { startAfresh, unreadableAmong } from "./damage.ts";
 import { type Content, changesBetween, type FileChange, outOfSight } from "./file-changes.ts";
 import { type GitChange, RepositoryRewind } from "./git-changes.ts";
 import { hasSnapshot, readSnapshot, type Snapshot, within } from "./record.ts";
-import { readRepository } from "./repositories.ts";
+import { type RepositoryState, readRepository } from "./repositories.ts";
 import type { Snapshotter } from "./snapshotter.ts";
 import type { SnapshotStore } from "./store.ts";
 
@@ -91,15 +91,21 @@ function neverCopied({ root }: SnapshotStore, { uncovered }: Snapshot): [string,
 }
 
 /** No rewind removes a whole repository, since it may hold commits that exist nowhere else. */
-function newRepositories({ root }: SnapshotStore, now: Snapshot, target: Snapshot): [string, string][] {
+function newRepositories(store: SnapshotStore, now: Snapshot, target: Snapshot): [string, string][] {
   if (target.version === 1) return [];
   const known = new Map(target.repositories);
-  const folders = now.repositories.map(([folder]) => folder);
-  const made = folders.filter((folder) => !known.has(folder) && basename(folder) === ".git");
-  return made.map((folder) => [
-    relative(root, folder),
+  const made = now.repositories.filter(([folder]) => !known.has(folder) && basename(folder) === ".git");
+  const staying = made.filter(([, key]) => !isEmptied(readRepository(store, key)));
+  return staying.map(([folder]) => [
+    relative(store.root, folder),
     "is a repository made since; delete it yourself if it is to go",
   ]);
+}
+
+/** Only folders are left of it, and those give way to a file. */
+function isEmptied(state: RepositoryState | undefined): boolean {
+  if (!state) return false;
+  return Object.keys(state.files).length === 0 && Object.keys(state.objects).length === 0;
 }
 
 function repositoryPairs(store: SnapshotStore, now: Snapshot, target: Snapshot): RepositoryRewind[] {
