@@ -17,6 +17,8 @@ export interface RunEffect {
   kind: "run";
   command: string;
   cwd?: string;
+  /** Why the caller wants it run without the sandbox. */
+  outside?: string;
 }
 
 export interface NetworkEffect {

@@ -61,7 +61,7 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
     // After `server &`, the shell succeeds and the server goes on. After a failure, nothing should.
     child.on("exit", (code) => code !== 0 && this.#tree.kill());
     child.on("close", async (code, signal) => {
-      if (code && !this.stoppedBy) await this.#noteSandbox();
+      await this.#noteSandbox(this.stoppedBy ? null : code);
       this.#end(code === null ? `killed by ${signal}` : `exited ${code}`);
     });
   }
@@ -116,12 +116,11 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
     });
   }
 
-  async #noteSandbox(): Promise<void> {
+  async #noteSandbox(exitCode: number | null): Promise<void> {
     const output = this.log.tail(EXAMINED_LINES).map(({ text }) => text);
-    // Between two sessions there is no guard to ask, and the end must still be reported.
-    const notes = await this.spec.launch.explainFailure?.(output.join("\n")).catch(() => []);
+    const review = await this.spec.launch.run?.finish({ output: output.join("\n"), exitCode });
     this.log.finishLine("err");
-    for (const note of notes ?? []) this.log.append("err", Buffer.from(`[sandbox] ${note}\n`));
+    for (const note of review?.notes ?? []) this.log.append("err", Buffer.from(`[sandbox] ${note}\n`));
   }
 
   #end(state: string): void {

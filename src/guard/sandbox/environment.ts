@@ -9,9 +9,12 @@ export interface Environment {
   args: string[];
 }
 
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !GIT_SETTING.test(name);
+}
+
 export function sandboxEnvironment(added: NodeJS.ProcessEnv, keep: string[], proxyPort: number): Environment {
-  const isWithheld = (name: string): boolean =>
-    PROXY_NAME.test(name) || (SECRET_NAME.test(name) && !GIT_SETTING.test(name) && !keep.includes(name));
+  const isWithheld = (name: string): boolean => PROXY_NAME.test(name) || (isSecretName(name) && !keep.includes(name));
   const proxy = `http://127.0.0.1:${proxyPort}`;
   const proxies = { http_proxy: proxy, https_proxy: proxy, no_proxy: "localhost,127.0.0.1,::1,0.0.0.0" };
   const outer = Object.fromEntries([

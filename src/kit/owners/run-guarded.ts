@@ -15,5 +15,6 @@ export async function runGuarded(
   const allowed = await calls.requireCommand(command, request);
   const launch = await shellLaunch(ports, allowed, { ...request, env });
   // An error that named the shell or the sandbox would tell the reader nothing.
-  return run(launch.file, launch.args, { ...bounds, label: "The command", cwd: caller.cwd, env: launch.env, signal });
+  const options = { ...bounds, label: "The command", cwd: caller.cwd, env: launch.env, signal };
+  return run(launch.file, launch.args, options).finally(() => launch.run?.finish({ output: "", exitCode: null }));
 }

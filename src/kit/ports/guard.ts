@@ -6,8 +6,33 @@ export interface ShellLaunch {
   args: string[];
   env: NodeJS.ProcessEnv;
   sandboxed: boolean;
-  /** For a command that failed with this output: how the sandbox may have caused that. */
-  explainFailure?(output: string): Promise<string[]>;
+  /** Present when it is sandboxed. */
+  run?: SandboxedRun;
+}
+
+/** One command in the sandbox. A note tells the model and the user what was stopped, after `[sandbox] `. */
+export interface SandboxedRun {
+  /** Has each note delivered as it arises, and not by `finish`. */
+  onNote(listener: (note: string) => void): void;
+  /** Must be called once the command has ended, however it did. It may ask the user, and never rejects. */
+  finish(end: CommandEnd): Promise<Review>;
+  /** What the command has left running. Without this, that is its process group. */
+  remains?: { exist(): boolean; kill(signal: NodeJS.Signals): void };
+}
+
+export interface CommandEnd {
+  /** The last of what it printed. */
+  output: string;
+  /** Null if it was stopped, in which case nothing is asked. */
+  exitCode: number | null;
+  /** Whether the caller would start `Review.again`. */
+  canRepeat?: boolean;
+}
+
+export interface Review {
+  notes: string[];
+  /** The user lifted what stopped the command, and wants it run again like this. */
+  again?: ShellLaunch;
 }
 
 export interface ShellRequest extends CallRequest {
