@@ -98,7 +98,7 @@ export class Gate implements Judge {
   async settle(proposal: Proposal): Promise<{ verdict: Verdict; decision: Decision }> {
     const memory = this.#memories.of(proposal.request);
     const { mode } = this.host.state;
-    if (proposal.command !== undefined && usesSandbox(mode)) await this.prepareSandbox();
+    if (proposal.command !== undefined && usesSandbox(mode, proposal.request.caller)) await this.prepareSandbox();
     const decision = await this.#decide(proposal);
     // A long decision pauses, and the user may switch the mode meanwhile.
     if (mode.name !== this.host.state.mode.name) return this.settle(proposal);
@@ -142,7 +142,7 @@ export class Gate implements Judge {
         const now = this.#memories.of(request).open(await this.#decide(proposal), proposal);
         if (now.action !== "ask") settled.abort();
       });
-    const isBare = proposal.command !== undefined && usesSandbox(state.mode) && !open.sandboxed;
+    const isBare = proposal.command !== undefined && usesSandbox(state.mode, request.caller) && !open.sandboxed;
     const title = `${request.tool}: ${open.reason}.${isBare ? " It would run without the sandbox." : ""}`;
     const question = { asker: askerOf(request), title, ...proposal.shown, choices: choicesFor(rules) };
     const wait = { id: randomUUID(), owner: "pi-rig", label: request.tool, kind: "approval" };

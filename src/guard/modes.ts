@@ -1,3 +1,5 @@
+import type { Caller } from "../kit/caller.ts";
+
 export const NETWORK_POLICIES = ["deny-all", "ask-all", "allow-trusted", "ask-untrusted", "allow-all"] as const;
 export const NETWORK_SETTINGS = ["auto", ...NETWORK_POLICIES] as const;
 export const BUILT_IN_MODES = ["paranoid", "reader", "plan", "smart", "build", "yolo"] as const;
@@ -107,6 +109,7 @@ export function effectiveNetwork(mode: Mode, setting: NetworkSetting): NetworkPo
   return setting === "auto" ? mode.network : setting;
 }
 
-export function usesSandbox(mode: Mode): boolean {
-  return mode.shell === "sandbox" || mode.shell === "read-only-sandbox";
+/** A read-only role gets the read-only sandbox in every mode. */
+export function usesSandbox(mode: Mode, caller?: Caller): boolean {
+  return caller?.child?.readOnly || mode.shell === "sandbox" || mode.shell === "read-only-sandbox";
 }

@@ -10,7 +10,22 @@ import {
   SHELL_LEVELS,
 } from "./modes.ts";
 
-export const RULE_KINDS = ["tool", "command", "path", "read", "write", "host", "host-read", "private-host"] as const;
+export const RULE_KINDS = [
+  "tool",
+  "command",
+  "path",
+  "read",
+  "write",
+  "host",
+  "host-read",
+  "private-host",
+  "use",
+  "env",
+  "registry",
+  "socket",
+  "git",
+  "outside",
+] as const;
 export type RuleKind = (typeof RULE_KINDS)[number];
 
 function rules(description: string): TArray<TString> {

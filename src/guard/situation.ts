@@ -5,6 +5,7 @@ import type { Caller } from "../kit/caller.ts";
 import { spillDir } from "../kit/output/spill.ts";
 import { errorMessage } from "../kit/output/text.ts";
 import type { Files } from "../kit/process/disk.ts";
+import { escapeWildcards } from "../kit/storage/glob.ts";
 import { packagePath } from "../kit/storage/paths.ts";
 import { resolvePath } from "../kit/storage/resolve-path.ts";
 import { projectGrants } from "./grants.ts";
@@ -24,6 +25,8 @@ export interface Inputs extends Pick<Situation, "tool" | "caller" | "sandbox"> {
   network: NetworkSetting;
   /** Allow rules beyond those of the settings and the project. */
   grants?: string[];
+  /** What the user has allowed for one command. */
+  once?: string[];
   /** The main file of each loaded skill. */
   skills?: () => string[];
   machine?: Machine;
@@ -35,13 +38,17 @@ export function situationOf(inputs: Inputs): Situation {
   const anchors = anchorsOf(inputs.project, machine);
   const problems = [...inputs.problems];
   const lists = {
-    allow: [...settings.allow, ...(mode.allow ?? [])],
+    allow: [
+      ...settings.allow,
+      ...(mode.allow ?? []),
+      ...settings.keepEnv.map((name) => `env:${escapeWildcards(name)}`),
+    ],
     ask: [...settings.ask, ...(mode.ask ?? [])],
     deny: [...settings.deny, ...(mode.deny ?? [])],
   };
   let rules: RuleBook;
   try {
-    const granted = [...(inputs.grants ?? []), ...projectGrants(inputs.project)];
+    const granted = [...(inputs.grants ?? []), ...(inputs.once ?? []), ...projectGrants(inputs.project)];
     rules = new RuleBook({ ...lists, allow: [...lists.allow, ...granted] }, anchors);
   } catch (error) {
     problems.push(errorMessage(error));
@@ -82,6 +89,7 @@ function placesOf({ project, settings, skills }: Inputs, anchors: Anchors, machi
   const isPiOutput = (path: string): boolean => dirname(path) === temp && /^pi-[\w-]+\.\w+$/.test(basename(path));
   return {
     project: anchors.project,
+    repository: repositoryAbove(anchors),
     home: anchors.home,
     agentDir: files.real(machine.agentDir),
     folders: settings.folders.map((folder) => files.real(resolvePath(folder, project, machine.system))),
@@ -91,4 +99,12 @@ function placesOf({ project, settings, skills }: Inputs, anchors: Anchors, machi
       return isPiOutput(path) || readable.some((folder) => holds(folder, path));
     },
   };
+}
+
+/** A repository of dotfiles, at the home folder, is not the project's. */
+function repositoryAbove({ project, home, files }: Anchors): string | undefined {
+  for (let folder = project; !holds(folder, home) && folder !== dirname(folder); folder = dirname(folder)) {
+    if (files.kind(`${folder}/.git`)) return folder === project ? undefined : folder;
+  }
+  return undefined;
 }

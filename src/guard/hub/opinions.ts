@@ -66,5 +66,5 @@ export function* decideWith({ results, silent }: Replies, effects: Effect[], sit
       return deny("extension", `${from} blocks it: ${reason}`);
     }),
   ];
-  return conclude([...own.objections, ...theirs], own.sandboxed);
+  return { ...own, ...conclude([...own.objections, ...theirs], own.sandboxed) };
 }

@@ -1,49 +1,53 @@
-import { basename } from "node:path/posix";
+// Where a command line runs, and what stands against it there.
 import { clip, oneLine } from "../../kit/output/text.ts";
 import { parseCommand } from "../../kit/process/shell/analyse.ts";
-import { behaviourOf, NETWORK_PROGRAMS } from "../../kit/process/shell/programs.ts";
-import { type Access, literal, type ParsedCommand, type Risk, type Step } from "../../kit/process/shell/types.ts";
+import type { ParsedCommand, Step } from "../../kit/process/shell/types.ts";
 import type { Work } from "../../kit/process/slices.ts";
-import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { usesSandbox } from "../modes.ts";
 import { dropForeignMentions } from "./foreign-commands.ts";
-import { holds } from "./machine.ts";
-import { isNearMiss } from "./near-miss.ts";
-import { byPolicy } from "./network.ts";
-import { isCredential, judgePath, type PathUse, rootOf } from "./paths.ts";
-import { exactCommandRule, suggestCommandRule } from "./suggest.ts";
-import type { Start } from "./sweep/filter.ts";
-import { judgeSweep } from "./sweep.ts";
-import { ask, deny, type Objection, type Situation } from "./types.ts";
+import {
+  confinedBy,
+  hasUnreachableWrite,
+  isLetOut,
+  judgeLeaving,
+  judgeLoginStep,
+  onlyWritesNamedPaths,
+  outsideRule,
+} from "./leaving.ts";
+import { Line } from "./line.ts";
+import { outlineOf } from "./outline.ts";
+import { judgeDestination } from "./paths.ts";
+import { ask, deny, type Objection, type Outline, type Situation } from "./types.ts";
 
-const QUOTED_LENGTH = 80;
-
-const RISKS: Record<Risk, string> = {
-  destroys: "can destroy uncommitted work",
-  publishes: "publishes",
-  elevates: "runs as another user",
-};
-
-const PATH_USES: Record<Access["use"], PathUse> = {
-  list: "list",
-  read: "read",
-  mention: "read",
-  write: "write",
-  remove: "write",
-  redirect: "write",
-};
+const MAX_REASON_LENGTH = 300;
+/** A yes to running the whole line without the sandbox answers these too. */
+const COVERED_BY_LEAVING: readonly Objection["code"][] = ["change", "unknown", "outside", "limit"];
 
 export interface CommandJudgement {
   objections: Objection[];
   sandboxed: boolean;
+  outline?: Outline;
 }
 
-/** `mayBeOtherLanguage` is for what an unknown tool calls a command, which can be SQL. */
+interface Options {
+  /** For what an unknown tool calls a command, which can be SQL. */
+  mayBeOtherLanguage?: boolean;
+  /** The caller's reason for running it without the sandbox. */
+  outside?: string;
+}
+
+interface Subject {
+  command: string;
+  parsed: ParsedCommand;
+  cwd: string;
+  situation: Situation;
+}
+
 export function* judgeCommand(
   command: string,
   cwd: string,
   situation: Situation,
-  { mayBeOtherLanguage = false } = {},
+  { mayBeOtherLanguage, outside }: Options = {},
 ): Work<CommandJudgement> {
   const { mode, places, files, env, caller } = situation;
   const parsed = yield* parseCommand(command, { cwd, home: places.home, files, env });
@@ -53,185 +57,68 @@ export function* judgeCommand(
     return { objections: [deny("limit", reason)], sandboxed: false };
   }
   if (mayBeOtherLanguage) yield* dropForeignMentions(parsed, command, situation);
-  const judge = (sandboxed: boolean): Work<Objection[]> => new Line(command, sandboxed, situation).judge(parsed, cwd);
-  if (!situation.sandbox || !usesSandbox(mode)) return { objections: yield* judge(false), sandboxed: false };
+  const subject = { command, parsed, cwd, situation };
+  if (!situation.sandbox || !usesSandbox(mode, caller)) {
+    return { objections: yield* withoutSandbox(subject), sandboxed: false };
+  }
+  const isRemembered = isLetOut(command.trim(), situation) && !confinedBy(situation) && !caller.child?.root;
+  if (outside?.trim() || isRemembered) return { objections: yield* letOutWhole(subject, outside), sandboxed: false };
+  return yield* inSandboxIfPossible(subject);
+}
 
-  const inside = yield* judge(true);
+function withoutSandbox({ command, parsed, cwd, situation }: Subject, spared?: Set<Step>): Work<Objection[]> {
+  return new Line(command, false, situation, spared).judge(parsed, cwd);
+}
+
+function* letOutWhole(subject: Subject, reason = "no reason given"): Work<Objection[]> {
+  const { command, situation } = subject;
+  const confined = confinedBy(situation);
+  if (confined) return [{ ...confined, reason: `it cannot leave the sandbox: ${confined.reason}` }];
+  const doing = `asks for a way out: "${clip(oneLine(reason), MAX_REASON_LENGTH)}"`;
+  const isOpen = ({ action, code }: Objection): boolean => action === "deny" || !COVERED_BY_LEAVING.includes(code);
+  const others = (yield* withoutSandbox(subject)).filter(isOpen);
+  return [...judgeLeaving(command.trim(), doing, outsideRule(command), situation), ...others];
+}
+
+function* inSandboxIfPossible(subject: Subject): Work<CommandJudgement> {
+  const { command, parsed, cwd, situation } = subject;
+  const outline = yield* outlineOf(parsed, situation);
+  const inside = [
+    ...outline.destinations.flatMap((folder) => judgeDestination(folder, situation)),
+    ...(yield* new Line(command, true, situation).judge(parsed, cwd, outline.destinations)),
+  ];
+  const staying = { objections: inside, sandboxed: true, outline };
+  if (inside.some(({ action }) => action === "deny")) return staying;
+
+  const mayLeave = !confinedBy(situation);
+  const logins = new Map<Step, Objection[]>();
+  let mustWriteOutside = false;
+  for (const step of parsed.steps) {
+    yield;
+    const objections = mayLeave && !needsCredentials(step) ? judgeLoginStep(step, situation) : undefined;
+    if (objections) logins.set(step, objections);
+    mustWriteOutside ||= hasUnreachableWrite(step, outline.destinations, situation);
+  }
   // Publishing needs credentials, so it leaves the sandbox even where a rule spares the question.
-  const leaves = inside.some(({ leavesSandbox }) => leavesSandbox) || parsed.steps.some(needsCredentials);
-  if (!leaves || inside.some(({ action }) => action === "deny")) return { objections: inside, sandboxed: true };
+  const needsLogin = logins.size > 0 || parsed.steps.some(needsCredentials);
+  if (!needsLogin && !mustWriteOutside) return staying;
 
   // Outside the sandbox, the rest of the line is judged as it would be without one.
-  const outside = yield* judge(false);
+  const plainWrites = parsed.steps.filter((step) => onlyWritesNamedPaths(step, situation));
+  const rest = yield* withoutSandbox(subject, new Set([...logins.keys(), ...plainWrites]));
   // Only the first few reasons are shown, so those that make it leave come first.
   const causes = new Set(inside.map(({ code }) => code));
   const isCause = ({ code }: Objection): boolean => causes.has(code);
-  const objections = [...outside.filter(isCause), ...outside.filter((objection) => !isCause(objection))];
-  if (caller.child && objections.length === 0) {
+  const objections = [...[...logins.values()].flat(), ...rest.filter(isCause), ...rest.filter((one) => !isCause(one))];
+  if (situation.caller.child && objections.length === 0 && logins.size === 0) {
     objections.push(ask("role", "this command needs to run without the sandbox"));
   }
-  return { objections, sandboxed: false };
+  // A rule for `npm test *` would let it out of every later line too.
+  const forThisLine = (one: Objection): Objection =>
+    one.code === "change" ? { ...one, rule: outsideRule(command) } : one;
+  return { objections: needsLogin ? objections : objections.map(forThisLine), sandboxed: false };
 }
 
 function needsCredentials({ risk }: Step): boolean {
   return risk === "publishes" || risk === "elevates";
-}
-
-function quote(text: string): string {
-  return `\`${clip(oneLine(text.slice(0, QUOTED_LENGTH * 10)), QUOTED_LENGTH)}\``;
-}
-
-/** One command line, judged for a run with or without the sandbox. */
-class Line {
-  readonly #text: string;
-  readonly #sandboxed: boolean;
-  readonly #situation: Situation;
-  readonly #exactRule: string;
-  /** An allow rule spells out the whole line. */
-  readonly #isNamed: boolean;
-
-  constructor(command: string, sandboxed: boolean, situation: Situation) {
-    this.#text = command.trim();
-    this.#sandboxed = sandboxed;
-    this.#situation = situation;
-    this.#exactRule = exactCommandRule(this.#text);
-    this.#isNamed = this.#hasExactRule(this.#text);
-  }
-
-  *judge({ steps, unclear }: ParsedCommand, cwd: string): Work<Objection[]> {
-    const { mode } = this.#situation;
-    const objections = this.#byRules(this.#text, [this.#text]);
-    for (const step of steps) {
-      yield;
-      objections.push(...this.#step(step));
-      for (const access of step.accesses) {
-        yield;
-        objections.push(...this.#access(access));
-        const { path, sweep } = access;
-        if (path && sweep && !this.#sandboxed) objections.push(...(yield* this.#sweep({ ...access, path }, sweep)));
-      }
-    }
-    for (const what of unclear) objections.push(...this.#mayChange(`cannot tell ${quote(what)}`));
-    if (mode.shell === "ask" && objections.length === 0 && !this.#isCovered(steps)) {
-      objections.push(ask("mode", `${mode.name} mode asks before every command`, this.#exactRule));
-    }
-    return [...judgePath(cwd, "list", this.#via, this.#situation), ...objections];
-  }
-
-  get #via(): "sandbox" | "shell" {
-    return this.#sandboxed ? "sandbox" : "shell";
-  }
-
-  #step(step: Step): Objection[] {
-    const { mode, network } = this.#situation;
-    const byRules = this.#byRules(step.text, step.spellings);
-    const objections = byRules.length > 0 ? byRules : this.#nearMiss(step);
-    const isNetwork = NETWORK_PROGRAMS.has(basename(step.words[0]?.text ?? "")) || step.risk === "publishes";
-    if (isNetwork && !this.#sandboxed && network === "deny-all") {
-      objections.push(...byPolicy(false, `${quote(step.text)} uses the network`, "", this.#situation));
-    }
-    if (step.risk && mode.shell !== "allow") return [...objections, ...this.#risk(step, step.risk)];
-    if (step.changes) return [...objections, ...this.#mayChange(`${quote(step.text)} ${step.changes}`, step)];
-    return objections;
-  }
-
-  #risk(step: Step, risk: Risk): Objection[] {
-    const reason = `${quote(step.text)} ${RISKS[risk]}`;
-    const refusal = this.#refusal(reason);
-    if (refusal) return [refusal];
-    // `git reset *` was not meant to cover `--hard`.
-    const isNamed = this.#isAllowed(step, (pattern) => namesRisk(pattern, step));
-    return isNamed ? [] : [ask("risk", reason, suggestCommandRule(step))];
-  }
-
-  #access({ path, text, use }: Access): Objection[] {
-    const { files, mode, caller, rules } = this.#situation;
-    if (path === undefined) return use === "mention" ? [] : this.#computedPath(text, PATH_USES[use]);
-    if (use === "mention" && !files.kind(path)) {
-      const namesCredential = caller.child && text.startsWith("/") && isCredential(path, this.#situation);
-      if (!namesCredential) return [];
-    }
-    const objections = judgePath(path, PATH_USES[use], this.#via, this.#situation);
-    if (use === "remove" && mode.shell !== "allow" && holds(files.real(path), rootOf(this.#situation))) {
-      objections.push(ask("risk", "removes the whole project"));
-    }
-    if (use === "redirect" && !rules.find("allow", ["path", "write"], files.real(path))) {
-      objections.push(...this.#mayChange(`writes ${quote(text)}`));
-    }
-    return objections;
-  }
-
-  #computedPath(text: string, use: PathUse): Objection[] {
-    const reason = `cannot tell which path ${quote(text)} is`;
-    if (use === "write") return this.#mayChange(reason);
-    const isFree = this.#sandboxed || this.#situation.mode.shell === "allow" || this.#isAllowed();
-    return isFree ? [] : [ask("unknown", reason, this.#exactRule)];
-  }
-
-  *#sweep(start: Start, sweep: NonNullable<Access["sweep"]>): Work<Objection[]> {
-    const objections = yield* judgeSweep(start, sweep, this.#situation);
-    // A rule for the line accepts a folder that is too large to check, but opens no credential.
-    return objections.flatMap((objection) => {
-      if (objection.code !== "limit") return [objection];
-      return this.#isAllowed() ? [] : [{ ...objection, rule: this.#exactRule }];
-    });
-  }
-
-  /** Something that is not known to be read-only. */
-  #mayChange(reason: string, step?: Step): Objection[] {
-    const { mode, caller, rules, tool } = this.#situation;
-    const isFree = this.#sandboxed || mode.shell === "allow";
-    if (isFree && !caller.child?.readOnly) return [];
-    const refusal = this.#refusal(reason);
-    if (refusal) return [refusal];
-    if (this.#isAllowed(step) || rules.find("allow", ["tool"], tool)) return [];
-    return [ask("change", reason, step ? suggestCommandRule(step) : this.#exactRule)];
-  }
-
-  #refusal(reason: string): Objection | undefined {
-    const { mode, caller } = this.#situation;
-    if (caller.child?.readOnly) return deny("role", `${reason}, but this agent's role is read-only`);
-    if (mode.shell !== "read-only-sandbox") return undefined;
-    return deny("mode", `${reason}, and ${mode.name} mode changes nothing. The user can switch with /perm`);
-  }
-
-  #isCovered(steps: Step[]): boolean {
-    return this.#isAllowed() || (steps.length > 0 && steps.every((step) => this.#isAllowed(step)));
-  }
-
-  /** A wildcard covers one command of a line; only an exact rule, or `*`, covers the whole line. */
-  #isAllowed(step?: Step, accepts: (pattern: string) => boolean = () => true): boolean {
-    if (this.#isNamed) return true;
-    return this.#situation.rules.of("allow", "command").some((rule) => {
-      const covers = step ? rule.matches(step.text) : rule.pattern === "*";
-      return covers && accepts(rule.pattern);
-    });
-  }
-
-  #hasExactRule(text: string): boolean {
-    return this.#situation.rules.of("allow", "command").some((rule) => rule.isExact && rule.matches(text));
-  }
-
-  #byRules(text: string, spellings: string[]): Objection[] {
-    const { rules } = this.#situation;
-    const denied = rules.find("deny", ["command"], ...spellings);
-    if (denied) return [deny("rule", `the rule "${denied.source}" denies ${quote(text)}`)];
-    const asked = rules.find("ask", ["command"], ...spellings);
-    return asked ? [ask("rule", `the rule "${asked.source}" asks about ${quote(text)}`)] : [];
-  }
-
-  /** Only an allow rule that spells the command out says that the likeness was seen and accepted. */
-  #nearMiss(step: Step): Objection[] {
-    const near = this.#situation.rules.restricting("command").find((rule) => isNearMiss(rule, step));
-    if (!near || this.#isNamed || this.#hasExactRule(step.text)) return [];
-    const reason = `${quote(step.text)} is close to the rule "${near.source}"`;
-    return [ask("near-miss", reason, exactCommandRule(step.text))];
-  }
-}
-
-/** Whether the words that a pattern spells out are risky by themselves. */
-function namesRisk(pattern: string, step: Step): boolean {
-  const spelledOut = pattern.replace(/[*?].*/s, "").trim();
-  const [name = "", ...args] = spelledOut.split(/\s+/);
-  return pattern === escapeWildcards(step.text) || behaviourOf(name, args.map(literal)).risk === step.risk;
 }

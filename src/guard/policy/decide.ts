@@ -5,7 +5,7 @@ import { judgeCommand } from "./command.ts";
 import { byPolicy, judgeRequest } from "./network.ts";
 import { judgeOtherArguments } from "./other-tools.ts";
 import { judgePath } from "./paths.ts";
-import { ask, type Decision, deny, type Objection, type Situation } from "./types.ts";
+import { ask, type Decision, deny, type Objection, type Outline, type Situation } from "./types.ts";
 
 const MAX_REASONS = 3;
 
@@ -14,11 +14,14 @@ export function* deliberate(effects: readonly Effect[], given: Situation): Work<
   const situation = { ...given, files: given.files.remembering() };
   const runsCommands = effects.some(({ kind }) => kind === "run");
   const found = [judgeTool(situation), effects.length > 0 ? judgeSettings(situation) : []];
+  const outlines = new Map<string, Outline>();
   let sandboxed = false;
   for (const effect of effects) {
     yield;
     if (effect.kind === "run") {
-      const judgement = yield* judgeCommand(effect.command, situation.locate(effect.cwd ?? "."), situation);
+      const { command, cwd = ".", outside } = effect;
+      const judgement = yield* judgeCommand(command, situation.locate(cwd), situation, { outside });
+      if (judgement.outline) outlines.set(command, judgement.outline);
       sandboxed ||= judgement.sandboxed;
       found.push(judgement.objections);
     } else if (effect.kind === "unknown") {
@@ -29,7 +32,7 @@ export function* deliberate(effects: readonly Effect[], given: Situation): Work<
       found.push(judgeEffect(effect, situation));
     }
   }
-  return conclude(found.flat(), sandboxed);
+  return { ...conclude(found.flat(), sandboxed), outlines };
 }
 
 /** {@link deliberate} without a pause, for where nothing else waits for the thread. */

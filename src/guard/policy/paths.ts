@@ -4,6 +4,7 @@ import { expandHome } from "../../kit/storage/resolve-path.ts";
 import { AGENT_CREDENTIALS, HOME_CREDENTIALS, isCredentialName } from "../../kit/storage/secrets.ts";
 import { holds, routeFrom } from "./machine.ts";
 import type { Rule } from "./rules.ts";
+import { isScratch } from "./scratch.ts";
 import { isProtectedRoute } from "./sensitive.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
@@ -25,10 +26,13 @@ interface Touch {
   /** The allow rule for just this. */
   exactRule: string;
   isInside: boolean;
-  /** A sandboxed command's temporary file. */
-  isScratch: boolean;
+  /** A temporary file, where the sandbox would let a command write it. */
+  isTemporary: boolean;
 }
 
+/** Below the home folder, or the root: many programs keep their files side by side in these. */
+const SHARED_FOLDER =
+  /^(\.config|\.cache|\.local(\/\w+)?|Library(\/[^/]+)?|bin|etc|opt|var(\/\w+)?|usr(\/local)?(\/\w+)?)$/;
 const HOME_ROUTES = HOME_CREDENTIALS.map((route) => route.toLowerCase());
 
 export function rootOf({ caller, places, files }: Situation): string {
@@ -58,7 +62,7 @@ export function judgePath(written: string, use: PathUse, via: Via, situation: Si
   if (denied) return [deny("rule", `${doing}, which the rule "${denied.source}" denies`)];
   const isSecret = use !== "list" && names.some((name) => isCredential(name, situation));
   if (isSecret && caller.child) return [deny("credential", `${doing}: child agents are refused credentials`)];
-  const isLastingWrite = kind === "write" && !touch.isScratch;
+  const isLastingWrite = kind === "write" && !touch.isTemporary;
   const barred = isLastingWrite ? barredWrite(touch, situation) : undefined;
   if (barred) return [barred];
 
@@ -89,7 +93,7 @@ function touchOf(written: string, use: PathUse, via: Via, situation: Situation):
     doing: `${kind}s ${shown}`,
     exactRule: `${kind}:${escapeWildcards(isInProject ? `./${shown}` : path)}`,
     isInside,
-    isScratch: via === "sandbox" && !isInside && isTemp(path, situation),
+    isTemporary: !isInside && isScratch(path, kind, via, situation),
   };
 }
 
@@ -105,31 +109,69 @@ function askAboutSensitive({ path, kind, doing, exactRule }: Touch, isSecret: bo
   const objection = isSecret
     ? ask("credential", `${doing}, which holds credentials`, exactRule)
     : ask("protected", `${doing}, which can run code or change the policy`, exactRule);
-  return kind === "write" ? { ...objection, leavesSandbox: true } : { ...objection, reveals: path };
+  return kind === "write" ? objection : { ...objection, reveals: path };
 }
 
 function askedByMode(touch: Touch, situation: Situation): Objection[] {
   const { mode } = situation;
   const { kind, via, doing, exactRule } = touch;
   if (!touch.isInside && !mode.outside && !isFreeOutside(touch, situation)) {
-    const objection = ask("outside", `${doing}, outside the project`, ruleForOutside(touch, situation));
-    return [{ ...objection, leavesSandbox: kind === "write" }];
+    return [askAboutOutside(touch, situation)];
   }
   const asksFirst = kind === "write" ? mode.edit === "ask" : mode.trust === "none";
   return via === "tool" && asksFirst ? [ask("mode", `${doing}, and ${mode.name} mode asks first`, exactRule)] : [];
 }
 
-function isFreeOutside({ path, kind, via, isScratch }: Touch, { places }: Situation): boolean {
-  if (kind === "write") return isScratch;
+function isFreeOutside({ path, kind, via, isTemporary }: Touch, { places }: Situation): boolean {
+  if (isTemporary || kind === "write") return isTemporary;
+  if (places.repository && holds(places.repository, path)) return true;
   // For a child in a worktree, the project itself is outside.
   return via === "sandbox" || holds(places.project, path) || places.isReadable(path);
 }
 
-/** The whole folder, unless that would take in the home folder or the project. */
-function ruleForOutside({ path, kind, exactRule }: Touch, situation: Situation): string {
-  const folder = situation.files.kind(path) === "folder" ? path : dirname(path);
-  const isWide = holds(folder, situation.places.home) || holds(folder, rootOf(situation));
-  return isWide ? exactRule : `${kind}:${join(escapeWildcards(folder), "*")}`;
+function askAboutOutside(touch: Touch, situation: Situation): Objection {
+  const { path, kind, doing, exactRule } = touch;
+  const repository = situation.caller.child?.root ? undefined : situation.places.repository;
+  const isInRepository = repository !== undefined && holds(repository, path);
+  const folder = isInRepository ? repository : folderToOffer(path, situation);
+  const where = isInRepository ? "beyond the folder that Pi was started in" : "outside the project";
+  const rule = folder ? `${kind}:${join(escapeWildcards(folder), "*")}` : exactRule;
+  return { ...ask("outside", `${doing}, ${where}`, rule), opens: folder ?? path };
+}
+
+/** The whole folder, unless that would take in the home folder, the project or other programs' files. */
+function folderToOffer(path: string, situation: Situation): string | undefined {
+  const { files, places } = situation;
+  const folder = files.kind(path) === "folder" ? path : dirname(path);
+  const isShared = SHARED_FOLDER.test(routeFrom(holds(places.home, folder) ? places.home : "/", folder));
+  const isWide = isShared || holds(folder, places.home) || holds(folder, rootOf(situation));
+  return isWide ? undefined : folder;
+}
+
+/** A folder that a command fills is offered by itself, and not with its neighbours. */
+export function judgeDestination(folder: string, situation: Situation): Objection[] {
+  const { repository } = situation.places;
+  const rule = `write:${escapeWildcards(folder)}`;
+  return judgePath(folder, "write", "sandbox", situation).map((objection) =>
+    objection.code === "outside" && objection.opens !== repository ? { ...objection, rule, opens: folder } : objection,
+  );
+}
+
+/** Whether a sandboxed command needs a rule to write here, for no other reason than where it lies. */
+export function isOutsideForCommands(written: string, situation: Situation): boolean {
+  const touch = touchOf(written, "write", "sandbox", situation);
+  return !touch.isInside && !touch.isTemporary && !situation.mode.outside && !isSensitive(touch, situation);
+}
+
+/** Whether a sandboxed command needs a rule to write here. */
+export function isClosedToCommands(written: string, situation: Situation): boolean {
+  const touch = touchOf(written, "write", "sandbox", situation);
+  return isSensitive(touch, situation) || isOutsideForCommands(written, situation);
+}
+
+function isSensitive({ names, isTemporary }: Touch, situation: Situation): boolean {
+  const isGuarded = (name: string): boolean => !isTemporary && isProtected(name, rootOf(situation), situation);
+  return names.some((name) => isCredential(name, situation) || isGuarded(name));
 }
 
 /** Why this write is out of the question. */
@@ -155,13 +197,6 @@ function isProtected(path: string, root: string, { places }: Situation): boolean
   const isInOwnWorktree = holds(root, path) && holds(places.agentDir, root);
   if (holds(places.agentDir, path) && !isInOwnWorktree) return true;
   return isProtectedRoute(holds(root, path) ? routeFrom(root, path) : path);
-}
-
-function isTemp(path: string, { places }: Situation): boolean {
-  // A home or project that lies in the temp folder is still not temp.
-  const isOwned = (temp: string): boolean =>
-    [places.home, places.project].some((folder) => holds(folder, path) && holds(temp, folder));
-  return places.temp.some((temp) => holds(temp, path) && !isOwned(temp));
 }
 
 function inScope(path: string, scope: string[], { files }: Situation): boolean {

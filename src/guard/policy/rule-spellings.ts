@@ -7,7 +7,7 @@ import { filesOf, holds, type Machine } from "./machine.ts";
 
 export type { RuleKind };
 
-export const PATH_KINDS: readonly RuleKind[] = ["path", "read", "write"];
+export const PATH_KINDS: readonly RuleKind[] = ["path", "read", "write", "use", "socket"];
 export const VARIABLE = /\$\{(\w+)\}|\$(\w+)|%(\w+)%/g;
 export const MAX_MEANINGS = 256;
 

@@ -101,8 +101,12 @@ function targetOf(pattern: string, anchors: Anchors): string | undefined {
 function formsOf(kind: RuleKind, pattern: string, anchors: Anchors): string[] {
   switch (kind) {
     case "command":
+    case "outside":
       return commandForms(pattern);
     case "tool":
+    case "env":
+    case "git":
+    case "registry":
       return [pattern];
     case "host":
     case "host-read":
@@ -111,6 +115,8 @@ function formsOf(kind: RuleKind, pattern: string, anchors: Anchors): string[] {
     case "path":
     case "read":
     case "write":
+    case "use":
+    case "socket":
       return pathForms(pattern, anchors);
   }
 }

@@ -8,6 +8,8 @@ export type Action = "allow" | "ask" | "deny";
 /** Real paths, with links resolved. Like every path in the policy, they are written with slashes on any system. */
 export interface Places {
   project: string;
+  /** The repository that holds the project, where Pi was started in one of its folders. */
+  repository?: string;
   home: string;
   agentDir: string;
   /** From the settings: they count as the project. */
@@ -42,6 +44,8 @@ export type ObjectionCode =
   | "credential"
   | "protected"
   | "outside"
+  | "loan"
+  | "leave"
   | "mode"
   | "role"
   | "risk"
@@ -61,8 +65,18 @@ export interface Objection {
   rule?: string;
   /** A hidden path that the sandbox must show, once the user agrees. */
   reveals?: string;
-  /** The command cannot do this inside the sandbox. */
-  leavesSandbox?: boolean;
+  /** The place that its rule makes writable. */
+  opens?: string;
+}
+
+/** What the sandbox needs to know of a command line. */
+export interface Outline {
+  /** Its text shows that it changes nothing, so what it prints is no complaint. */
+  onlyReads: boolean;
+  /** The text of each of its commands. */
+  steps: string[];
+  /** Folders outside the project that it fills. Those that are missing are made for it. */
+  destinations: string[];
 }
 
 export interface Decision {
@@ -71,6 +85,8 @@ export interface Decision {
   objections: Objection[];
   /** Whether its commands run in the sandbox. */
   sandboxed: boolean;
+  /** Of each command that does, by its text. */
+  outlines?: Map<string, Outline>;
 }
 
 export function ask(code: ObjectionCode, reason: string, rule?: string): Objection {

@@ -1,0 +1,49 @@
+// The folders that a command fills, and takes just as well if they are there already and empty.
+import { basename, isAbsolute, join, resolve } from "node:path/posix";
+import { parseOptions } from "../../kit/process/shell/options.ts";
+import type { Arg, Step } from "../../kit/process/shell/types.ts";
+
+const CLONE_VALUED =
+  "-b --branch -o --origin -c --config -j --jobs -u --depth --filter --reference --template --shallow-since";
+
+export function destinationsOf({ words, folders }: Step): string[] {
+  const [program, ...args] = words;
+  const named = namedBy(basename(program?.text ?? ""), args).filter(({ kind }) => kind === "literal");
+  return named.flatMap(({ text }) => (isAbsolute(text) ? ["/"] : (folders ?? [])).map((base) => resolve(base, text)));
+}
+
+function namedBy(program: string, args: Arg[]): Arg[] {
+  if (program === "git") return namedByGit(args);
+  if (program === "npm") return namedByNpm(args);
+  if (/^python[\d.]*$/.test(program) && args[1]?.text === "venv")
+    return parseOptions(args.slice(2), "--prompt").operands;
+  const options = parseOptions(args, "-m --mode");
+  const acceptsExisting = program === "mkdir" && options.find("-p --parents") && !options.find("-m --mode");
+  return acceptsExisting ? options.operands : [];
+}
+
+function namedByGit([subcommand, ...args]: Arg[]): Arg[] {
+  switch (subcommand?.text) {
+    case "worktree":
+      return args[0]?.text === "add" ? parseOptions(args, "-b -B --reason").operands.slice(1, 2) : [];
+    case "clone":
+      return parseOptions(args, CLONE_VALUED).operands.slice(1, 2);
+    case "init":
+      return parseOptions(args, "-b --initial-branch --template").operands.slice(0, 1);
+    default:
+      return [];
+  }
+}
+
+function namedByNpm(args: Arg[]): Arg[] {
+  const options = parseOptions(args, "--prefix --registry");
+  const [prefix] = options.values("--prefix");
+  const installs = /^(i|install|add|update|up|uninstall|rm|remove)$/.test(options.operands[0]?.text ?? "");
+  if (!prefix || !installs || !options.find("-g --global")) return [];
+  return globalFolders(prefix.text).map((text) => ({ ...prefix, text }));
+}
+
+/** Where npm installs packages and their programs. */
+export function globalFolders(prefix: string): string[] {
+  return [join(prefix, "lib/node_modules"), join(prefix, "bin")];
+}
