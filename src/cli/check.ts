@@ -70,7 +70,7 @@ async function explainer({ perm, net }: { perm?: string; net?: string }): Promis
 }
 
 async function hasSandbox(project: string): Promise<boolean> {
-  const sandbox = await (await import("../guard/sandbox/sandbox.ts")).openSandbox(project);
+  const sandbox = await (await import("../guard/sandbox/open.ts")).openSandbox(project);
   if ("why" in sandbox) console.error(`No sandbox (${sandbox.why}). ${sandbox.remedy}`);
   return !("why" in sandbox);
 }

@@ -16,7 +16,7 @@ import type { Replies } from "./hub/bus.ts";
 import { consult, decideWith, NO_REPLIES } from "./hub/opinions.ts";
 import { usesSandbox } from "./modes.ts";
 import type { Decision, Situation } from "./policy/types.ts";
-import type { GuardSession, Judge, Proposal } from "./proposal.ts";
+import type { GuardSession, Judge, Proposal, Settlement } from "./proposal.ts";
 import { askerOf, bodyOf, choicesFor, describe } from "./question.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import { type Inputs, situationOf } from "./situation.ts";
@@ -57,7 +57,7 @@ export class Gate implements Judge {
   async prepareSandbox(): Promise<Sandbox | undefined> {
     const { kit, settings } = this.host;
     if (!settings.sandbox) return undefined;
-    const sandbox = await (await import("./sandbox/sandbox.ts")).openSandbox(kit.settings.cwd);
+    const sandbox = await (await import("./sandbox/open.ts")).openSandbox(kit.settings.cwd);
     this.#hasSandbox = !("why" in sandbox);
     if (!("why" in sandbox)) return sandbox;
     const notice = `No sandbox (${sandbox.why}), so commands that may change something ask. ${sandbox.remedy}`;
@@ -95,7 +95,7 @@ export class Gate implements Judge {
     return judged?.mode === this.host.state.mode.name ? judged.decision : undefined;
   }
 
-  async settle(proposal: Proposal): Promise<{ verdict: Verdict; decision: Decision }> {
+  async settle(proposal: Proposal): Promise<Settlement> {
     const memory = this.#memories.of(proposal.request);
     const { mode } = this.host.state;
     if (proposal.command !== undefined && usesSandbox(mode, proposal.request.caller)) await this.prepareSandbox();
@@ -117,7 +117,7 @@ export class Gate implements Judge {
     const verdict = await this.#follow(answer, rules, open, proposal);
     this.log.add(proposal, answer.status === "answered" ? `asked: ${answer.choice}` : answer.status, open.reason);
     if (verdict.allowed) memory.overrule(open, proposal);
-    return { verdict, decision };
+    return { verdict, decision, choice: answer.status === "answered" ? answer.choice : undefined };
   }
 
   async grant(scope: string, rules: string[]): Promise<void> {
@@ -129,7 +129,7 @@ export class Gate implements Judge {
   }
 
   #decide(proposal: Proposal): Promise<Decision> {
-    return inSlices(proposal.judge(this.situation(proposal.request)));
+    return inSlices(proposal.judge(this.situation(proposal.request, { once: proposal.once })));
   }
 
   /** Undefined when a grant or a new mode settled the question while it waited. */

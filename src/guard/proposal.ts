@@ -23,12 +23,23 @@ export interface Proposal {
   request: CallRequest;
   judge(situation: Situation): Work<Decision>;
   shown: Pick<Question, "body" | "bodyKind">;
+  /** Rules that hold for it alone. */
+  once?: string[];
   /** The command that an answer is tied to. */
   command?: string;
 }
 
+export interface Settlement {
+  verdict: Verdict;
+  decision: Decision;
+  /** What the user chose, if they were asked. */
+  choice?: string;
+}
+
 /** What the parts of the guard need of its gate. */
 export interface Judge {
+  readonly host: GuardSession;
+  grant(scope: string, rules: string[]): Promise<void>;
   situation(request: CallRequest, changes?: Partial<Inputs>): Situation;
-  settle(proposal: Proposal): Promise<{ verdict: Verdict; decision: Decision }>;
+  settle(proposal: Proposal): Promise<Settlement>;
 }

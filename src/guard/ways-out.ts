@@ -48,7 +48,7 @@ export class WaysOut {
   }
 
   async #allows(changes: Partial<Inputs>): Promise<boolean> {
-    const situation = this.#judge.situation(this.#proposal.request, changes);
+    const situation = this.#judge.situation(this.#proposal.request, { once: this.#proposal.once, ...changes });
     const { action } = await inSlices(this.#proposal.judge(situation));
     return action === "allow";
   }

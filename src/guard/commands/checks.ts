@@ -4,7 +4,7 @@ import { bashOwner } from "../bash-owner.ts";
 import type { Gate } from "../gate.ts";
 import { findMode } from "../modes.ts";
 import { warningsAbout } from "../policy/rule-warnings.ts";
-import { openSandbox } from "../sandbox/sandbox.ts";
+import { openSandbox } from "../sandbox/open.ts";
 
 export function checkPolicy(gate: Gate): Finding {
   const { kit, settings, state } = gate.host;
@@ -28,5 +28,8 @@ export async function checkSandbox({ host: { pi, kit, settings } }: Gate): Promi
   if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
   const sandbox = await openSandbox(kit.settings.cwd);
   if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
-  return { status: "PASS", evidence: "a trial command ran in bubblewrap" };
+  return {
+    status: "PASS",
+    evidence: `in ${sandbox.backend.name}, a trial could not write outside, read a hidden file or connect`,
+  };
 }

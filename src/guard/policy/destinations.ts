@@ -6,9 +6,19 @@ import type { Arg, Step } from "../../kit/process/shell/types.ts";
 const CLONE_VALUED =
   "-b --branch -o --origin -c --config -j --jobs -u --depth --filter --reference --template --shallow-since";
 
-export function destinationsOf({ words, folders }: Step): string[] {
-  const [program, ...args] = words;
-  const named = namedBy(basename(program?.text ?? ""), args).filter(({ kind }) => kind === "literal");
+export function destinationsOf(step: Step): string[] {
+  const [program, ...args] = step.words;
+  return located(namedBy(basename(program?.text ?? ""), args), step);
+}
+
+/** The folders that `git worktree` removes or moves, which it cannot while they are mounts. */
+export function departuresOf(step: Step): string[] {
+  if (!/^git worktree (remove|move) /.test(step.text)) return [];
+  return located(parseOptions(step.words.slice(3)).operands, step);
+}
+
+function located(args: Arg[], { folders }: Step): string[] {
+  const named = args.filter(({ kind }) => kind === "literal");
   return named.flatMap(({ text }) => (isAbsolute(text) ? ["/"] : (folders ?? [])).map((base) => resolve(base, text)));
 }
 

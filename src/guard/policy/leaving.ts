@@ -2,8 +2,9 @@
 import { basename, join } from "node:path/posix";
 import type { Access, Step } from "../../kit/process/shell/types.ts";
 import { escapeWildcards } from "../../kit/storage/glob.ts";
+import { departuresOf } from "./destinations.ts";
 import { holds } from "./machine.ts";
-import { isClosedToCommands, judgePath } from "./paths.ts";
+import { isClosedToCommands, isOutsideForCommands, judgePath } from "./paths.ts";
 import { quote } from "./quote.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
@@ -64,7 +65,9 @@ function needsLogin(text: string, situation: Situation): boolean {
 }
 
 /** The step's writes that the sandbox cannot make room for. `made` are folders that it creates beforehand. */
-export function hasUnreachableWrite({ accesses, text }: Step, made: readonly string[], situation: Situation): boolean {
+export function hasUnreachableWrite(step: Step, made: readonly string[], situation: Situation): boolean {
+  const { accesses, text } = step;
+  if (departuresOf(step).some((folder) => isOutsideForCommands(folder, situation))) return true;
   const { files, rules } = situation;
   return accesses.filter(isWrite).some(({ path: written, use }) => {
     if (written === undefined || !isClosedToCommands(written, situation)) return false;

@@ -27,8 +27,10 @@ export function* outlineOf({ steps, unclear }: ParsedCommand, situation: Situati
       if (!isCovered && (files.kind(folder) ? files.kind(folder) === "folder" : !looksFirst)) destinations.add(folder);
     }
   }
+  const runsPrograms = unclear.length > 0 || steps.some(({ changes }) => changes);
   return {
-    onlyReads: unclear.length === 0 && steps.every(({ changes, accesses }) => !changes && !accesses.some(isWrite)),
+    onlyReads: !runsPrograms && !steps.some(({ accesses }) => accesses.some(isWrite)),
+    runsPrograms,
     steps: steps.slice(0, MAX_STEPS).map(({ text }) => text.slice(0, MAX_STEP_LENGTH)),
     destinations: [...destinations],
   };

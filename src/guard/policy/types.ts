@@ -73,6 +73,8 @@ export interface Objection {
 export interface Outline {
   /** Its text shows that it changes nothing, so what it prints is no complaint. */
   onlyReads: boolean;
+  /** It does more than read, and write what it was told to. */
+  runsPrograms: boolean;
   /** The text of each of its commands. */
   steps: string[];
   /** Folders outside the project that it fills. Those that are missing are made for it. */

@@ -14,16 +14,33 @@ import { connect, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { errorMessage } from "../../kit/output/text.ts";
 import { proxySetting } from "../../kit/process/proxy.ts";
-import { join } from "./ports.ts";
+import { DESK_ADDRESS } from "./git/protocol.ts";
+import { join } from "./join.ts";
 
-/** Throws a {@link Refusal}. `signal` aborts when the command stops waiting. */
-export type Permit = (host: string, port: number, address: string | undefined, signal: AbortSignal) => Promise<void>;
+export interface Attempt {
+  host: string;
+  port: number;
+  /** Known once the name has been allowed and looked up. */
+  address?: string;
+  userAgent?: string;
+  /** Aborts when the program stops waiting. */
+  signal: AbortSignal;
+}
+
+/** Throws a {@link Refusal}. */
+export type Permit = (attempt: Attempt) => Promise<void>;
+
+/** Where git's helpers in the sandbox reach Pi. */
+export interface Desk {
+  token: string;
+  serve(client: Duplex): void;
+}
 
 export class Refusal extends Error {}
 
 type Route = { upstream: URL } | { open(): Socket };
 
-export function createProxy(permit: Permit): Server {
+export function createProxy(permit: Permit, desk?: Desk): Server {
   const server = createServer({ requestTimeout: 0 }, (incoming, response) => {
     forward(incoming, response, permit).catch((error) => {
       if (response.headersSent) response.destroy();
@@ -32,29 +49,37 @@ export function createProxy(permit: Permit): Server {
   });
   return server.on("connect", (incoming, client, head) => {
     client.on("error", () => {});
+    if (desk && incoming.url === DESK_ADDRESS && tokenOf(incoming) === desk.token) return desk.serve(client);
     tunnel(incoming, client, head, permit).catch((error) =>
       client.end(`HTTP/1.1 ${statusOf(error)} pi-rig sandbox\r\n\r\n${errorMessage(error)}\n`),
     );
   });
 }
 
+/** The password in the proxy's address, by which a command is known. */
+export function tokenOf({ headers }: IncomingMessage): string | undefined {
+  const login = /^Basic (.*)/i.exec(headers["proxy-authorization"] ?? "")?.[1];
+  return login && Buffer.from(login, "base64").toString().split(":")[1];
+}
+
 function statusOf(error: unknown): number {
   return error instanceof Refusal ? 403 : 502;
 }
 
-async function routeTo(url: URL, client: Duplex, permit: Permit): Promise<Route> {
+async function routeTo(url: URL, { socket: client, headers }: IncomingMessage, permit: Permit): Promise<Route> {
   const host = url.hostname.replace(/^\[|\]$|\.$/g, "");
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   const gone = new AbortController();
   const abort = (): void => gone.abort();
   client.once("end", abort).once("close", abort);
+  const attempt = { host, port, userAgent: headers["user-agent"], signal: gone.signal };
   try {
     // The name comes first, because looking it up already sends it out.
-    await permit(host, port, undefined, gone.signal);
+    await permit(attempt);
     const upstream = proxySetting(url);
     if (upstream) return { upstream: new URL(upstream) };
     const addresses = await lookup(host, { all: true });
-    for (const { address } of addresses) await permit(host, port, address, gone.signal);
+    for (const { address } of addresses) await permit({ ...attempt, address });
     return {
       open: () =>
         connect({
@@ -81,7 +106,7 @@ function viaUpstream(upstream: URL, { method, url, headers }: IncomingMessage): 
 
 async function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer, permit: Permit): Promise<void> {
   if (!/^[\w.:[\]-]+$/.test(incoming.url ?? "")) throw new Refusal("CONNECT needs a host and a port.");
-  const route = await routeTo(new URL(`https://${incoming.url}`), client, permit);
+  const route = await routeTo(new URL(`https://${incoming.url}`), incoming, permit);
   let remote: Socket;
   if ("open" in route) {
     remote = route.open();
@@ -104,7 +129,7 @@ async function tunnel(incoming: IncomingMessage, client: Duplex, head: Buffer, p
 async function forward(incoming: IncomingMessage, response: ServerResponse, permit: Permit): Promise<void> {
   const url = new URL(incoming.url ?? "");
   if (url.protocol !== "http:") throw new Refusal("Only http:// is forwarded; other schemes need CONNECT.");
-  const route = await routeTo(url, incoming.socket, permit);
+  const route = await routeTo(url, incoming, permit);
   const { "proxy-connection": _forUs, ...headers } = incoming.headers;
   const outgoing =
     "open" in route

@@ -50,16 +50,17 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     );
     expect(wrote.trim().split("\n")).toEqual(["made", join(home.root, "tmp/made")]);
     expect(readdirSync(home.project).sort()).toEqual([...before, "made"].sort());
-    expect(pi.dialogs).toEqual([]);
+    expect(pi.dialogs.map(({ title }) => title)).toEqual([expect.stringContaining("it hides .env, api/.env.local")]);
 
     pi.onDialog = () => "once";
     expect(await say(pi, "cat .env")).toBe("KEY=hunter2");
+    pi.onDialog = () => "No";
     expect(await script(pi, home, "cat .env")).not.toContain("hunter2");
     expect(await pi.command("/sandbox")).toMatch(/sandboxed in build mode[\s\S]*Hidden:.*\.ssh/);
 
     await pi.command("/perm plan");
     expect(await script(pi, home, "echo x > a.md")).toMatch(/Read-only file system[\s\S]*plan mode changes nothing/);
-    expect([existsSync(home.path("a.md")), pi.dialogs.length]).toEqual([false, 1]);
+    expect([existsSync(home.path("a.md")), pi.dialogs.length]).toEqual([false, 3]);
   });
 
   test("git works in a linked worktree, npm installs, and nothing is left behind", async () => {
@@ -74,7 +75,7 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     const work =
       "echo a > a && git add -A && git commit -qm two && echo b > b && git stash -uq && git stash pop >/dev/null";
     expect(await say(pi, `${work} && git status --short`)).toBe("?? b\n");
-    expect(await say(pi, "git branch old && git branch -d old")).toContain("[sandbox] git's config is read-only");
+    expect(await say(pi, "git branch old && git branch -d old")).toMatch(/^Deleted branch old \S+ \S+\n$/);
     const install = await bash(pi, "npm init -y && npm pack ~/dep && npm install --offline --no-audit ./dep-1.0.0.tgz");
     expect(install.text).toContain("added 1 package");
     expect((await home.exec("git", ["show", "--name-only", "--format=%s"])).stdout).toBe("two\n\na\n");
@@ -135,18 +136,19 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect([asked.length, pi.dialogs.length]).toEqual([3, 2]);
   });
 
-  test("git passes hidden files by, and a switch that leaves a protected file behind says so", async () => {
+  test("git passes hidden files by, and one that goes round the check says what it left behind", async () => {
     const { pi, home } = await startPi({ files: { ".husky/hook": "true", "a.txt": "a", "new [1]/key.pem": "real" } });
     await home.exec("sh", ["-c", "git init && git commit --allow-empty -m one && git branch old && git add .husky"]);
     expect(await say(pi, "git add -A && git commit -qm two && git ls-files")).toBe(".husky/hook\na.txt\n");
-    expect(await say(pi, "git switch old")).toMatch(/\[sandbox\] git left .*: \.husky\/hook\./);
+    const direct = '"$(git --exec-path)/git" switch old';
+    expect(await say(pi, direct)).toMatch(/\[sandbox\].* git left .*: \.husky\/hook\./);
     expect((await home.exec("git", ["status", "--short"])).stdout).toContain("new [1]");
   });
 
   test("a blocked write is not blamed on the shell that reports it", async () => {
     const { pi } = await startPi();
     expect(await say(pi, "cd ~ && f=$(echo a) && echo x > $f")).toContain("failed: it blocked a write. ");
-    expect(pi.dialogs[0].options).toEqual(["Run again without the sandbox, once", "No"]);
+    expect(pi.dialogs[0].options.join()).not.toContain("write:");
   });
 
   test("plan runs what it cannot judge with the project read-only, and offers no way out", async () => {
@@ -171,11 +173,11 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     pi.onDialog = () => "this session";
     await script(pi, home, "touch ~/data/a");
     expect(pi.dialogs[1].options[0]).toContain(`write:${home.home}/data/*`);
-    expect(await say(pi, `curl -s ${service}`)).toMatch(/allowed host:localhost:\d+, and it ran again:\nservice$/);
+    expect(await say(pi, `curl -s ${service}`)).toBe("service");
     pi.onDialog = () => "once";
     expect(await say(pi, `curl -s --noproxy '' --proxytunnel ${service}`)).toBe("service");
     await script(pi, home, "touch ~/b");
-    expect(pi.dialogs.at(-1).options).toEqual(["Run again without the sandbox, once", "No"]);
+    expect(pi.dialogs.at(-1).options[1]).toMatch(/without the sandbox.*always.*: outside:sh "\$TMPDIR\/script.sh"$/);
     expect(["data/a", "b"].map((name) => existsSync(join(home.home, name)))).toEqual([true, true]);
   });
 });

@@ -1,8 +1,6 @@
 // Finds what the sandbox must treat specially.
-import { type Dirent, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { type Dirent, readdirSync, statSync } from "node:fs";
 import { attempt } from "../../kit/process/disk.ts";
-import { findProgram } from "../../kit/process/processes.ts";
 
 const MAX_FOLDERS = 500;
 const MAX_ENTRIES = 10_000;
@@ -10,37 +8,7 @@ const MAX_ENTRIES = 10_000;
 const CLOCK_TICK_MS = 2000;
 const GENERATED = /^(node_modules|\.git|\.?venv|__pycache__|target|dist|\.next|\.cache)$/;
 
-/** Relative to the home folder, by the program that uses them. */
-const CACHES: Record<string, string[]> = {
-  npm: [".npm", ".cache/node-gyp", ".cache/node/corepack"],
-  pnpm: [".cache/pnpm", ".local/share/pnpm/store"],
-  yarn: [".cache/yarn", ".yarn/berry"],
-  bun: [".bun/install/cache"],
-  deno: [".cache/deno"],
-  pip3: [".cache/pip"],
-  uv: [".cache/uv"],
-  poetry: [".cache/pypoetry"],
-  cargo: [".cargo/registry", ".cargo/git"],
-  go: [".cache/go-build", "go/pkg"],
-  mvn: [".m2/repository"],
-  gradle: [".gradle/caches", ".gradle/daemon", ".gradle/native", ".gradle/wrapper"],
-  composer: [".cache/composer"],
-  dotnet: [".nuget/packages"],
-  dart: [".pub-cache"],
-};
-
 const listings = new Map<string, { ctimeMs: number; entries: Dirent[] }>();
-let caches: string[] | undefined;
-
-/** An installed program's caches are created now, since they cannot be from inside. */
-export function packageCaches(home: string): string[] {
-  caches ??= Object.entries(CACHES).flatMap(([program, routes]) => {
-    const folders = routes.map((route) => join(home, route));
-    if (findProgram(program)) for (const folder of folders) attempt(() => mkdirSync(folder, { recursive: true }));
-    return folders;
-  });
-  return caches;
-}
 
 type Test = (name: string, path: string) => boolean;
 
@@ -75,11 +43,4 @@ function entriesOf(folder: string): Dirent[] {
   if (listings.size > 4 * MAX_FOLDERS) listings.clear();
   if (Date.now() - ctimeMs > CLOCK_TICK_MS) listings.set(folder, { ctimeMs, entries });
   return entries;
-}
-
-/** Sockets of programs outside, such as tmux or an SSH agent. A read-only mount does not stop a connection. */
-export function outsideSockets(): string[] {
-  const listed = readFileSync("/proc/net/unix", "utf8").match(/(?<= \d+ )\/.*$/gm) ?? [];
-  const paths = new Set([...listed, process.env.SSH_AUTH_SOCK ?? ""]);
-  return [...paths].filter((path) => attempt(() => statSync(path, { throwIfNoEntry: false }))?.isSocket());
 }

@@ -43,7 +43,7 @@ export function plainShellLaunch(command: string, { prefix, env }: ShellRequest,
 }
 
 /** The arguments that make a shell run this script, which goes by way of a private file if it is long. */
-export function scriptArguments(script: string): string[] {
+function scriptArguments(script: string): string[] {
   if (Buffer.byteLength(script) <= MAX_ARGUMENT_BYTES) return ["-c", script];
   const file = join(privateTempDir("scripts"), randomUUID());
   writeFileSync(file, script, { mode: 0o600 });

@@ -29,6 +29,15 @@ export const HOME_CREDENTIALS: readonly string[] = [
   ".config/google-chrome",
   ".config/chromium",
   "Library/Keychains",
+  "Library/Cookies",
+  "Library/Safari",
+  "Library/Containers/com.apple.Safari",
+  "Library/Application Support/Google/Chrome",
+  "Library/Application Support/Chromium",
+  "Library/Application Support/Firefox",
+  "Library/Application Support/Microsoft Edge",
+  "Library/Application Support/BraveSoftware",
+  "Library/Application Support/Arc",
 ];
 
 /** Relative to Pi's agent folder. */
