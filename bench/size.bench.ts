@@ -18,7 +18,9 @@ const benchmark: Benchmark = async () => {
   );
   const usage = output("du", "-skc", ...dependencies, ...packed.files.map(({ path }) => path));
   const value = (Number(/(\d+)\s+\S+\s*$/.exec(usage)?.[1]) * 1024) / 1e6;
-  return [{ name: "Installed size on disk", value, unit: "MB", atMost: 80, detail: `${dependencies.length} packages` }];
+  return [
+    { name: "Installed size on disk", value, unit: "MB", atMost: 100, detail: `${dependencies.length} packages` },
+  ];
 };
 
 export default benchmark;

@@ -1,21 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cast, stepOf } from "../../test/harness/children.ts";
+import { cast, doing, obedient } from "../../test/harness/children.ts";
 import { call, makeHome, until } from "../../test/harness/index.ts";
 import { startTeam } from "../../test/harness/team.ts";
 
-/** A child that makes the calls written in its task, and answers with their results. */
-function obedient(request) {
-  const calls = JSON.parse(request.body.messages[1].content[0].text);
-  const next = calls[stepOf(request)];
-  if (next) return call(...next);
-  return request.body.messages
-    .flatMap(({ role, content }) => (role === "tool" ? [`[${content.replaceAll("\n", " ")}]`] : []))
-    .join("\n");
-}
-
-const doing = (...calls) => JSON.stringify(calls);
 const REMOVE = ["bash", { command: "rm victim.txt" }];
 
 test.each([false, true])("a refused command leaves the file in place, by every route (async: %s)", async (async) => {

@@ -1,4 +1,4 @@
-import type { ModelRequest, Responder, ScriptedModel, Step } from "./model.ts";
+import { call, type ModelRequest, type Responder, type ScriptedModel, type Step } from "./model.ts";
 
 /** The name of the child agent that sent this request; undefined for the main agent. */
 export function childName(request: ModelRequest): string | undefined {
@@ -39,4 +39,22 @@ export function stepOf(request: ModelRequest): number {
 /** A reply that never comes. */
 export function hang(): Promise<never> {
   return new Promise(() => {});
+}
+
+type PlannedCall = [tool: string, args: object];
+
+/** The task for an {@link obedient} child. */
+export function doing(...calls: PlannedCall[]): string {
+  return JSON.stringify(calls);
+}
+
+/** A child that makes the calls written in its task, and answers with their results. */
+export function obedient(request: ModelRequest): ReturnType<Responder> {
+  const { messages } = request.body;
+  const [task] = (messages[1]?.content ?? []) as { text: string }[];
+  const calls: PlannedCall[] = JSON.parse(task?.text ?? "[]");
+  const next = calls[stepOf(request)];
+  if (next) return call(...next);
+  const results = messages.filter(({ role }) => role === "tool");
+  return results.map(({ content }) => `[${String(content).replaceAll("\n", " ")}]`).join("\n");
 }

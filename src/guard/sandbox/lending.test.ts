@@ -4,8 +4,10 @@ import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { doing, obedient } from "../../../test/harness/children.ts";
 import { makeHome, serve, until } from "../../../test/harness/index.ts";
 import { lacksSandbox } from "../../../test/harness/sandbox.ts";
+import { startTeam } from "../../../test/harness/team.ts";
 import { ALWAYS, piIn } from "../fixtures/sandboxed.ts";
 
 const CLIENT = `require("fs").appendFileSync("runs", "x");
@@ -160,6 +162,17 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect(asked()).toEqual([expect.stringContaining("outside:gh pr view *")]);
     await say("gh api user");
     expect(asked()).toEqual([expect.stringContaining("outside:gh api user\n")]);
+  });
+
+  test.each(["build", "smart"])("in %s, a read-only role runs the tests and can change nothing", async (mode) => {
+    const script = "echo kept > node_modules/.vite-temp/x && echo tests $(echo pass); echo x > made";
+    const files = { "package.json": JSON.stringify({ scripts: { test: script } }), "node_modules/a": "" };
+    const team = await startTeam(obedient, { files, settings: { guard: { mode } } });
+    const task = doing(["bash", { command: "npm test" }], ["bash", { command: "npm test", outside: "to write" }]);
+    const { text } = await team.call("task", { task, agent: "code-reviewer", async: false });
+    expect(text).toMatch(/ tests pass.*role is read-only.*cannot leave the sandbox/s);
+    const left = [readdirSync(team.home.project).sort(), readdirSync(team.home.path("node_modules"))];
+    expect([left, team.pi.dialogs]).toEqual([[["node_modules", "package.json"], ["a"]], []]);
   });
 
   test("a server that is left running is asked for and told of too", async () => {
