@@ -5,56 +5,77 @@ import {
   createLocalBashOperations,
 } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../kit/caller.ts";
+import { isRecord } from "../kit/output/text.ts";
 import { withOwnPrograms } from "../kit/owners/shell-launch.ts";
-import type { ShellLaunch, ShellRequest } from "../kit/ports/guard.ts";
+import type { ShellRequest } from "../kit/ports/guard.ts";
+import type { Mask } from "../kit/ports/masking.ts";
+import { bashEffect, type PiBash } from "./bash-parameters.ts";
 import type { Gate } from "./gate.ts";
 import { launch, shellPathOf } from "./launch.ts";
+import { knownSecrets } from "./masking/known.ts";
+import { openedFiles } from "./masking/opened.ts";
 import { runShell } from "./run-shell.ts";
 
-const TAIL_LENGTH = 8000;
+/** For a script that called the tool, which must not take a command in the background for one that succeeded. */
+const NO_EXIT_CODE = -1;
 
-type Options = Parameters<BashOperations["exec"]>[2];
-type Execute = ReturnType<typeof createBashToolDefinition>["execute"];
+type Execute = PiBash["execute"];
+type Exec = BashOperations["exec"];
 
 export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnType<Execute> {
-  const [callId, { command }, signal, , ctx] = call;
-  const request = { tool: "bash", callId, caller: callerOf(ctx), signal };
+  const [callId, input, signal, , ctx] = call;
+  const { pi, kit } = gate.host;
+  const caller = callerOf(ctx);
+  const effects = [bashEffect(input)];
   // The mode or the files may have changed while other calls of the same reply were judged or ran.
-  const verdict = await gate.authorize([{ kind: "run", command }], request);
+  const verdict = await gate.authorize(effects, { tool: "bash", callId, caller, signal });
   if (!verdict.allowed) throw new Error(verdict.reason);
-  const prefix = gate.host.pi.getSettings().shellCommandPrefix;
-  const operations = guardedOperations(gate, command, { ...request, prefix });
-  return createBashToolDefinition(request.caller.cwd, { commandPrefix: prefix, operations }).execute(...call);
+
+  const known = knownSecrets(kit.settings.cwd);
+  const mask = known.mask(await openedFiles(gate.host, known, effects, caller.cwd));
+  const prefix = pi.getSettings().shellCommandPrefix;
+  let isInBackground = false;
+  const exec: Exec = async (script, cwd, options) => {
+    const env = withOwnPrograms(caller, options.env ?? process.env);
+    const exitCode = await whileWaited(signal, async (waited) => {
+      const request: ShellRequest = { tool: "bash", callId, caller, signal: waited, prefix, env };
+      const start = await launch(gate, input.command, request);
+      if (process.platform === "win32") return runOnWindows(gate, mask, script, cwd, { ...options, env });
+      const origin = { command: input.command, cwd, owner: caller.child?.name, processes: kit.ports.processes };
+      return runShell(start.sandboxed ? start : { ...start, env }, { ...options, ...origin, mask });
+    });
+    isInBackground = exitCode === undefined;
+    return { exitCode: exitCode === undefined ? 0 : exitCode };
+  };
+
+  const tool = createBashToolDefinition(caller.cwd, { commandPrefix: prefix, operations: { exec } });
+  const result = await tool.execute(...call);
+  if (isInBackground && isRecord(result.structuredContent)) result.structuredContent.exit_code = NO_EXIT_CODE;
+  return result;
 }
 
-function guardedOperations(gate: Gate, command: string, request: ShellRequest): BashOperations {
-  const exec: BashOperations["exec"] = async (script, cwd, options) => {
-    // Windows has no process groups, and its shells take a command in other ways.
-    const env = withOwnPrograms(request.caller, options.env ?? process.env);
-    const first = await launch(gate, command, { ...request, env });
-    if (process.platform === "win32") {
-      return createLocalBashOperations({ shellPath: shellPathOf(gate) }).exec(script, cwd, { ...options, env });
-    }
-    return runLaunch(first.sandboxed ? first : { ...first, env }, cwd, options);
-  };
-  return { exec };
+/** Passes on an abort only while the call lasts, so that it closes no question about what runs on afterwards. */
+async function whileWaited<Value>(
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  const waited = new AbortController();
+  const abort = (): void => waited.abort(signal?.reason);
+  if (signal?.aborted) abort();
+  signal?.addEventListener("abort", abort);
+  return work(waited.signal).finally(() => signal?.removeEventListener("abort", abort));
 }
 
-async function runLaunch(start: ShellLaunch, cwd: string, options: Options): ReturnType<BashOperations["exec"]> {
-  let output = "";
-  const onData = (data: Buffer): void => {
-    output = (output + data.subarray(-TAIL_LENGTH)).slice(-TAIL_LENGTH);
-    options.onData(data);
-  };
-  const review = async (exitCode: number | null): Promise<ShellLaunch | undefined> => {
-    const { notes = [], again } = (await start.run?.finish({ output, exitCode, canRepeat: true })) ?? {};
-    for (const note of notes) options.onData(Buffer.from(`\n[sandbox] ${note}\n`));
-    return again;
-  };
-  const result = await runShell(start, cwd, { ...options, env: start.env, onData }).catch(async (error) => {
-    await review(null);
-    throw error;
-  });
-  const again = await review(result.exitCode);
-  return again ? runLaunch(again, cwd, options) : result;
+/** Windows has no process groups, and its shells take a command in other ways. */
+async function runOnWindows(
+  gate: Gate,
+  mask: Mask,
+  ...[script, cwd, options]: Parameters<Exec>
+): Promise<number | null> {
+  const masked = mask.stream();
+  const onData = (chunk: Buffer): void => options.onData(masked.write(chunk));
+  const { exitCode } = await createLocalBashOperations({ shellPath: shellPathOf(gate) })
+    .exec(script, cwd, { ...options, onData })
+    .finally(() => options.onData(masked.end()));
+  return exitCode;
 }

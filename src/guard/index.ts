@@ -4,12 +4,15 @@ import { type AnyFeature, defineFeature } from "../kit/feature.ts";
 import { textOf } from "../kit/output/text.ts";
 import type { GuardPort } from "../kit/ports/guard.ts";
 import { lazy } from "../kit/process/lazy.ts";
+import { readPrompt } from "../kit/storage/paths.ts";
 import { say } from "../kit/ui/say.ts";
 import { bashOwner } from "./bash-owner.ts";
+import { bashEffect, bashParameters } from "./bash-parameters.ts";
 import type { Gate } from "./gate.ts";
 import { Providers } from "./hub/bus.ts";
 import { trackWaits } from "./hub/waits.ts";
-import { modeNames, NETWORK_SETTINGS } from "./modes.ts";
+import { addMasking } from "./masking/index.ts";
+import { modeNames, NETWORK_SETTINGS, usesSandbox } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
 import type { GuardSession } from "./proposal.ts";
 import { session } from "./session.ts";
@@ -56,6 +59,8 @@ const guard = defineFeature({
     );
     trackWaits(pi.events);
     addBash(host, gate);
+    addSandboxLine(host);
+    addMasking(host);
     addControls(host, gate);
     session.gate = gate;
     kit.ports.guard = port;
@@ -63,11 +68,13 @@ const guard = defineFeature({
 });
 
 function addBash({ pi, kit }: GuardSession, gate: () => Promise<Gate>): void {
+  const bash = createBashToolDefinition(kit.settings.cwd);
   kit.addTool({
-    ...createBashToolDefinition(kit.settings.cwd),
+    ...bash,
+    parameters: bashParameters(bash),
     // It replaces Pi's bash where that is active, and does not bring it back where the user left it out.
     defaultActive: false,
-    effects: ({ command }) => [{ kind: "run", command }],
+    effects: (input) => [bashEffect(input)],
     execute: async (...call) => (await import("./bash.ts")).runBash(await gate(), ...call),
   });
   let announced: string | undefined;
@@ -80,6 +87,16 @@ function addBash({ pi, kit }: GuardSession, gate: () => Promise<Gate>): void {
   };
   pi.on("session_start", announce);
   pi.on("agent_start", announce);
+}
+
+function addSandboxLine({ kit, settings, state }: GuardSession): void {
+  let isSandboxed: boolean | undefined;
+  kit.addSection("sandbox", ({ selectedTools }) => {
+    // Settled at the first request, since a change would lose the provider's cache.
+    isSandboxed ??= process.platform !== "win32" && settings.sandbox && usesSandbox(state.mode);
+    const runsCommands = selectedTools?.some((name) => name === "bash" || name === "proc");
+    return isSandboxed && runsCommands ? readPrompt("sandbox") : "";
+  });
 }
 
 function addControls({ pi, kit, settings, state }: GuardSession, gate: () => Promise<Gate>): void {

@@ -1,69 +1,76 @@
 // Runs a command for the bash tool. Pi's own runner never returns while a background child keeps printing.
-import type { ChildProcess } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import type { Socket } from "node:net";
-import { constants } from "node:os";
-import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { BashOperations } from "@earendil-works/pi-coding-agent";
-import { killGroup, spawnLasting } from "../kit/process/processes.ts";
+import type { ShellLaunch } from "../kit/ports/guard.ts";
+import type { Mask } from "../kit/ports/masking.ts";
+import type { HandOver, ProcessEntry } from "../kit/ports/processes.ts";
+import { keepLeftovers, type Origin, sendToBackground } from "./background.ts";
+import { ShellProcess } from "./shell-process.ts";
 
-const IDLE_MS = 100;
-const LINGER_MS = 1000;
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
-const MAX_DROPPED_BYTES = 64 * 1024 * 1024;
 
-type Options = Parameters<BashOperations["exec"]>[2];
+export interface ShellCall extends Origin, Omit<Parameters<BashOperations["exec"]>[2], "env"> {
+  mask: Mask;
+}
 
-/** Its errors `aborted` and `timeout:N` are those that Pi's tool expects. */
-export async function runShell(
-  { file, args }: { file: string; args: string[] },
-  cwd: string,
-  { onData, signal, timeout, env }: Options,
-): ReturnType<BashOperations["exec"]> {
+/**
+ * Resolves to the exit code, or to undefined if the user sent the command to the background.
+ * Its errors `aborted` and `timeout:N` are those that Pi's tool expects.
+ */
+export async function runShell(launch: ShellLaunch, call: ShellCall): Promise<number | undefined> {
+  const tell = (line: string): void => call.onData(Buffer.from(`\n${call.mask.text(line)}\n`));
+  const { shell, end } = await runInForeground(launch, call).catch(async (error: unknown) => {
+    await launch.run?.finish({ output: "", exitCode: null });
+    throw error;
+  });
+  if ("entry" in end) {
+    const fate = `It runs on as the process ${end.entry.name}: proc has its further output, and its exit wakes you.`;
+    tell(`[The user sent this command to the background before it finished. ${fate}]`);
+    return undefined;
+  }
+
+  await shell.drain();
+  const failure = call.signal?.aborted ? "aborted" : end.failure;
+  if (failure) shell.kill();
+  const exitCode = failure ? null : end.exitCode;
+  const review = await launch.run?.finish({ output: shell.tail, exitCode, canRepeat: true });
+  const left = await keepLeftovers(shell, call);
+  if (left) tell(`[${left}]`);
+  for (const note of review?.notes ?? []) tell(`[sandbox] ${note}`);
+  if (failure) throw new Error(failure);
+  return review?.again ? runShell(review.again, call) : end.exitCode;
+}
+
+type End = { entry: ProcessEntry } | { exitCode: number; failure?: string };
+
+async function runInForeground(launch: ShellLaunch, call: ShellCall): Promise<{ shell: ShellProcess; end: End }> {
+  const { cwd, signal, timeout } = call;
   if (timeout !== undefined && !(timeout > 0)) throw new Error("Invalid timeout: give a number of seconds above 0.");
   if (!existsSync(cwd)) throw new Error(`Cannot run the command: its folder ${cwd} no longer exists.`);
   if (signal?.aborted) throw new Error("aborted");
-  const child = spawnLasting(file, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
-  const streams = [child.stdout, child.stderr] as Socket[];
-  for (const stream of streams) stream.on("data", onData);
+  const shell = new ShellProcess(launch, cwd, call.mask, (_stream, chunk) => call.onData(chunk));
 
   const expiry = timeout ? AbortSignal.timeout(Math.min(Math.ceil(timeout * 1000), MAX_TIMEOUT_MS)) : undefined;
-  const stop = (): void => killGroup(child);
+  const stop = (): void => shell.kill();
   for (const source of [signal, expiry]) source?.addEventListener("abort", stop);
-  await once(child, "exit").finally(() => {
+
+  const sent = Promise.withResolvers<End>();
+  const handOver: HandOver = (adopt) => {
+    const entry = sendToBackground(shell, call, adopt);
+    sent.resolve({ entry });
+    return entry;
+  };
+  // The key means the command that the user sees, and not a child agent's.
+  if (call.owner === undefined) call.processes?.foreground.add(handOver);
+
+  const exited = shell.exited.then((exitCode) => ({
+    exitCode,
+    failure: expiry?.aborted ? `timeout:${timeout}` : undefined,
+  }));
+  try {
+    return { shell, end: await Promise.race([sent.promise, exited]) };
+  } finally {
+    call.processes?.foreground.delete(handOver);
     for (const source of [signal, expiry]) source?.removeEventListener("abort", stop);
-  });
-  const isLate = expiry?.aborted;
-
-  const hasEnded = await outputEnds(child, streams);
-  for (const stream of streams) drop(stream.off("data", onData));
-  if (signal?.aborted) {
-    stop();
-    throw new Error("aborted");
   }
-  if (isLate) throw new Error(`timeout:${timeout}`);
-  const note = "\n[A background process runs on until Pi ends. Its further output is dropped; proc would keep it.]\n";
-  if (!hasEnded) onData(Buffer.from(note));
-  return { exitCode: child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"] };
-}
-
-/** Waits a little for output that is still on its way, as from `> >(tee log)`. */
-async function outputEnds(child: ChildProcess, streams: Socket[]): Promise<boolean> {
-  const hasEnded = (): boolean => streams.every((stream) => stream.closed);
-  const received = (): number => streams.reduce((sum, stream) => sum + stream.bytesRead, 0);
-  const closed = new Promise((resolve) => child.once("close", resolve));
-  for (let waited = 0, seen = -1; !hasEnded() && seen !== received() && waited < LINGER_MS; waited += IDLE_MS) {
-    seen = received();
-    await Promise.race([closed, sleep(IDLE_MS)]);
-    // After a stall, the timer comes before the data that waits in the pipe.
-    await setImmediate();
-  }
-  return hasEnded();
-}
-
-/** A server would die of a closed pipe at its next log line. Only a flood is cut off. */
-function drop(stream: Socket): void {
-  const limit = stream.bytesRead + MAX_DROPPED_BYTES;
-  if (!stream.closed) stream.on("data", () => stream.bytesRead > limit && stream.destroy()).unref();
 }

@@ -63,7 +63,9 @@ export async function openChild(
       (pi) => {
         pi.on("before_agent_start", ({ systemPromptOptions }) => {
           const { docs } = options.sections ?? {};
-          Object.assign(systemPromptOptions.sections, docs && { docs }, { role: rolePrompt(agent, workspace) });
+          const sandbox = host.kit.sections.find(({ name }) => name === "sandbox")?.text(systemPromptOptions);
+          const role = rolePrompt(agent, workspace);
+          Object.assign(systemPromptOptions.sections, docs && { docs }, sandbox && { sandbox }, { role });
         });
       },
     ],

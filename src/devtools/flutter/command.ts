@@ -57,12 +57,13 @@ export async function checkFlutter(signal: AbortSignal): Promise<Finding> {
 }
 
 // The user typed this, so like a `!` command it runs outside the sandbox, where devices can be reached.
-function start(kit: Kit, cwd: string, device: string): string {
+async function start(kit: Kit, cwd: string, device: string): Promise<string> {
   const args = ["run", "--debug", ...(device ? ["-d", device] : [])];
   const launch = { file: program(), args, env: process.env, sandboxed: false };
   if (!existsSync(join(cwd, "pubspec.yaml")))
     throw new Error(`${cwd} has no pubspec.yaml. Set flutter.workdir in .pi/rig.json to the app's folder.`);
-  const app = startProcess(kit, { name: NAME, command: [NAME, ...args].join(" "), cwd, launch, quiet: true });
+  const mask = await kit.ports.masking?.open();
+  const app = startProcess(kit, { name: NAME, command: [NAME, ...args].join(" "), cwd, launch, quiet: true }, mask);
   return `Started ${app.spec.command} (pid ${app.pid}). /proc shows its output.`;
 }
 

@@ -6,10 +6,10 @@ import type { Kit } from "../../kit/owners/kit.ts";
 import { type LiveListSource, showLiveList } from "../../kit/ui/live-list.ts";
 import { say } from "../../kit/ui/say.ts";
 import type { ManagedProcess } from "./managed.ts";
-import { findProcess, forget, visibleTo } from "./manager.ts";
+import { adoptProcess, findProcess, forget, visibleTo } from "./manager.ts";
 import { readLog } from "./reading.ts";
 import { processRows } from "./report.ts";
-import { processTable } from "./table.ts";
+import { foreground, processTable } from "./table.ts";
 
 const NONE = "No process was started. Ask the model to run something in the background.";
 
@@ -17,8 +17,11 @@ export async function runProcCommand(kit: Kit, args: string, ctx: ExtensionConte
   const [word, rest] = splitWord(args);
   if (word === "" && ctx.mode === "tui" && processTable.size > 0) return showLiveList(ctx, kit.lifetime, liveList());
   if (word === "" || word === "list") return say(ctx, processRows(visibleTo(undefined), "user").join("\n") || NONE);
+  if (word === "background") return say(ctx, sendToBackground(kit));
   if (!["logs", "stop", "kill", "forget"].includes(word))
-    throw new Error(`/proc has no "${word}". Use list, logs <name> [lines] [--start], stop, kill or forget.`);
+    throw new Error(
+      `/proc has no "${word}". Use list, logs <name> [lines] [--start], stop, kill, forget or background.`,
+    );
 
   const words = rest.split(/\s+/).filter(Boolean);
   const [name, count] = words.filter((part) => part !== "--start");
@@ -34,6 +37,14 @@ export async function runProcCommand(kit: Kit, args: string, ctx: ExtensionConte
   if (word === "forget") forget(managed);
   else await managed.stop("user", word === "kill" ? "SIGKILL" : "SIGTERM");
   say(ctx, `${managed.name}: ${word === "forget" ? "forgotten" : managed.state}`);
+}
+
+function sendToBackground(kit: Kit): string {
+  const waiting = [...foreground];
+  foreground.clear();
+  if (waiting.length === 0) return "No bash command is running, so there is nothing to send to the background.";
+  const names = waiting.map((handOver) => handOver((command) => adoptProcess(kit, command)).name);
+  return `Now in the background: ${names.join(", ")}. /proc shows the output.`;
 }
 
 function liveList(): LiveListSource {

@@ -3,7 +3,7 @@ import { isRecord } from "../../kit/output/text.ts";
 import type { ProcessesPort } from "../../kit/ports/processes.ts";
 import { declaredParameters, procEffects } from "./parameters.ts";
 import { defaults, schema } from "./settings.ts";
-import { processTable } from "./table.ts";
+import { foreground, processTable } from "./table.ts";
 
 const QUIT_GRACE_MS = 500;
 
@@ -33,15 +33,23 @@ export const proc = defineFeature({
     });
     kit.addCommand("proc", {
       description: "Watch and stop background processes",
-      subcommands: ["list", "logs", "stop", "kill", "forget"],
+      subcommands: ["list", "logs", "stop", "kill", "forget", "background"],
       aliases: { "px:proc": "" },
       state: () => (processTable.size > 0 ? `${processTable.size} listed` : undefined),
       run: async (args, ctx) => (await import("./command.ts")).runProcCommand(kit, args, ctx),
+    });
+    kit.keys.push({
+      id: "proc.background",
+      key: "ctrl+alt+b",
+      command: "proc background",
+      description: "Send the running command to the background",
     });
 
     const port: ProcessesPort = {
       list: () => [...processTable.values()].map(({ name, state, spec }) => ({ name, state, command: spec.command })),
       stopAll: async () => (await import("./manager.ts")).stopAll(),
+      adopt: async (command) => (await import("./manager.ts")).adoptProcess(kit, command),
+      foreground,
     };
     kit.ports.processes = port;
     pi.events.on("px:proc:stop-all:request", async (request) => {

@@ -1,6 +1,5 @@
 import { plainText } from "../../kit/output/text.ts";
-
-export type Stream = "out" | "err";
+import type { Stream } from "../../kit/ports/processes.ts";
 
 export interface LogLine {
   /** From 0, across both streams. */
@@ -27,6 +26,7 @@ export class Log {
   readonly #limits: { logLines: number; logBytes: number };
   readonly #blocks: Block[] = [];
   readonly #unfinished: Record<Stream, Buffer> = { out: EMPTY, err: EMPTY };
+  readonly #peeks: Record<Stream, string> = { out: "", err: "" };
   #bytes = 0;
   /** The number that the next line gets. */
   end = 0;
@@ -40,8 +40,9 @@ export class Log {
     return Math.max(this.#blocks[0]?.first ?? this.end, this.end - this.#limits.logLines);
   }
 
-  /** Takes `chunk` over: its memory is freed when its lines are dropped. */
-  append(stream: Stream, chunk: Buffer): void {
+  /** Takes `chunk` over: its memory is freed when its lines are dropped. `peek` shows until the next chunk. */
+  append(stream: Stream, chunk: Buffer, peek = ""): void {
+    this.#peeks[stream] = peek;
     const first = chunk.indexOf(NEWLINE);
     const last = chunk.lastIndexOf(NEWLINE);
     // Only the line that spans two chunks is copied, or a flood would leave twice the garbage.
@@ -50,6 +51,11 @@ export class Log {
     if (last > first) this.#keep(stream, chunk.subarray(first + 1, last));
     this.#unfinished[stream] = first < 0 ? joined : Buffer.from(chunk.subarray(last + 1));
     if (this.#unfinished[stream].length > MAX_UNFINISHED_BYTES) this.finishLine(stream);
+  }
+
+  /** A line of the rig's own, which does not cut into one that the process is still writing. */
+  addLine(text: string): void {
+    this.#keep("err", Buffer.from(text));
   }
 
   finishLine(stream: Stream): void {
@@ -74,7 +80,11 @@ export class Log {
   /** What has no newline yet, such as a prompt. */
   unfinished(): LogLine[] {
     return (["out", "err"] as const)
-      .map((stream) => ({ number: this.end, stream, text: visibleText(this.#unfinished[stream].toString()) }))
+      .map((stream) => ({
+        number: this.end,
+        stream,
+        text: visibleText(this.#unfinished[stream] + this.#peeks[stream]),
+      }))
       .filter(({ text }) => text !== "");
   }
 

@@ -1,8 +1,7 @@
 import { EventEmitter } from "node:events";
-import type { Socket } from "node:net";
-import { errorMessage } from "../../kit/output/text.ts";
+import type { Writable } from "node:stream";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
-import { killGroup, type ProcessTree, spawnTree } from "../../kit/process/processes.ts";
+import type { ProcessEntry, Stream } from "../../kit/ports/processes.ts";
 import { Log } from "./log.ts";
 import type { ProcSettings } from "./settings.ts";
 
@@ -19,20 +18,34 @@ export interface ProcessSpec {
   mode?: string;
   /** Its end does not wake the model. */
   quiet?: boolean;
+  /** Set if `bash` started it. */
+  adopted?: { startedAt: number; isLeftover?: boolean };
+}
+
+/** The hold on the running command. */
+export interface Controls {
+  pid?: number;
+  stdin?: Writable | null;
+  kill(signal: NodeJS.Signals): void;
+  closePipes?(): void;
 }
 
 export const GRACE_MS = 3000;
-const EXAMINED_LINES = 100;
+const MAX_NOTES = 20;
 const MAX_UNREAD_INPUT_BYTES = 1024 * 1024;
 
 /** One background command, with all that it starts. */
-export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
+export class ManagedProcess extends EventEmitter<{ output: []; note: []; end: [] }> implements ProcessEntry {
   readonly spec: ProcessSpec;
   readonly log: Log;
   readonly cursors: Record<Reader, number> = { model: 0, user: 0 };
-  readonly startedAt = Date.now();
+  readonly startedAt: number;
   readonly ended: Promise<void>;
-  readonly #tree: ProcessTree;
+  /** What the sandbox stopped, kept here too because the log drops old lines. */
+  readonly notes: string[] = [];
+  readonly #controls: Controls;
+  /** How many of the notes the model has been given. */
+  notesTold = 0;
   endedAt: number | undefined;
   state = "running";
   stoppedBy: Reader | undefined;
@@ -41,29 +54,13 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
   /** Input that a shell would not have run yet; the guard judges it again with what follows. */
   pendingInput = "";
 
-  constructor(spec: ProcessSpec, settings: ProcSettings) {
+  constructor(spec: ProcessSpec, settings: ProcSettings, connect: (managed: ManagedProcess) => Controls) {
     super();
     this.spec = spec;
+    this.startedAt = spec.adopted?.startedAt ?? Date.now();
     this.log = new Log(settings);
-    this.#tree = spawnTree(spec.launch.file, spec.launch.args, { cwd: spec.cwd, env: spec.launch.env });
     this.ended = new Promise((resolve) => this.once("end", resolve));
-    const { child } = this.#tree;
-    for (const [stream, pipe] of [["out", child.stdout] as const, ["err", child.stderr] as const]) {
-      pipe?.on("data", (chunk: Buffer) => {
-        this.log.append(stream, chunk);
-        this.emit("output");
-      });
-    }
-    child.stdin?.on("error", () => {});
-    // A server must not keep `pi -p` alive.
-    for (const handle of [child, ...(child.stdio as (Socket | null)[])]) handle?.unref();
-    child.on("error", (error) => this.#end(`failed to start: ${errorMessage(error)}`));
-    // After `server &`, the shell succeeds and the server goes on. After a failure, nothing should.
-    child.on("exit", (code) => code !== 0 && this.#tree.kill());
-    child.on("close", async (code, signal) => {
-      await this.#noteSandbox(this.stoppedBy ? null : code);
-      this.#end(code === null ? `killed by ${signal}` : `exited ${code}`);
-    });
+    this.#controls = connect(this);
   }
 
   get name(): string {
@@ -71,7 +68,7 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
   }
 
   get pid(): number | undefined {
-    return this.#tree.child.pid;
+    return this.#controls.pid;
   }
 
   get isRunning(): boolean {
@@ -83,8 +80,10 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
   }
 
   write(input: string, close = false): void {
-    const { stdin } = this.#tree.child;
+    const { stdin } = this.#controls;
     if (!this.isRunning) throw new Error(`${this.name} has ${this.state}, so it takes no input. Run it again.`);
+    if (this.spec.adopted)
+      throw new Error(`${this.name} came from bash, so it has no input. Run it with proc instead.`);
     if (!stdin?.writable) throw new Error(`The input of ${this.name} is closed. Run it again to write to it.`);
     if (stdin.writableLength > MAX_UNREAD_INPUT_BYTES)
       throw new Error(`${this.name} has not read 1 MB of earlier input, so nothing was written. Check its logs.`);
@@ -97,12 +96,12 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
   async stop(by: Reader, signal: NodeJS.Signals = "SIGTERM", graceMs: number = GRACE_MS): Promise<void> {
     if (!this.isRunning) return;
     this.stoppedBy = by;
-    killGroup(this.#tree.child, signal);
+    this.#controls.kill(signal);
     if (signal !== "SIGKILL" && (await this.endsWithin(graceMs))) return;
-    this.#tree.kill();
+    this.#controls.kill("SIGKILL");
     if (await this.endsWithin(500)) return;
     // Something out of reach holds its output open.
-    for (const pipe of this.#tree.child.stdio) pipe?.destroy();
+    this.#controls.closePipes?.();
     await this.endsWithin(200);
   }
 
@@ -116,14 +115,21 @@ export class ManagedProcess extends EventEmitter<{ output: []; end: [] }> {
     });
   }
 
-  async #noteSandbox(exitCode: number | null): Promise<void> {
-    const output = this.log.tail(EXAMINED_LINES).map(({ text }) => text);
-    const review = await this.spec.launch.run?.finish({ output: output.join("\n"), exitCode });
-    this.log.finishLine("err");
-    for (const note of review?.notes ?? []) this.log.append("err", Buffer.from(`[sandbox] ${note}\n`));
+  print(stream: Stream, chunk: Buffer, peek?: string): void {
+    this.log.append(stream, chunk, peek);
+    this.emit("output");
   }
 
-  #end(state: string): void {
+  note(text: string): void {
+    const line = `[sandbox] ${text}`;
+    if (!this.isRunning || this.notes.includes(line)) return;
+    this.log.addLine(line);
+    if (this.notes.length < MAX_NOTES) this.notes.push(line);
+    this.emit("output");
+    this.emit("note");
+  }
+
+  end(state: string): void {
     if (!this.isRunning) return;
     this.log.finishLine("out");
     this.log.finishLine("err");

@@ -1,10 +1,14 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import type { Kit } from "../../kit/owners/kit.ts";
-import { ManagedProcess, type ProcessSpec } from "./managed.ts";
+import type { Mask } from "../../kit/ports/masking.ts";
+import type { RunningCommand } from "../../kit/ports/processes.ts";
+import { type Controls, ManagedProcess, type ProcessSpec } from "./managed.ts";
+import { postNotes, withdrawNotes } from "./notes.ts";
 import { showPanel } from "./panel.ts";
 import { endNotice } from "./report.ts";
 import type { ProcSettings } from "./settings.ts";
+import { spawnProcess } from "./spawned.ts";
 import { processTable } from "./table.ts";
 
 /** The Pi session that hears about processes now. */
@@ -16,7 +20,9 @@ export function attach(kit: Kit): void {
   changed();
 }
 
-export function startProcess(kit: Kit, request: Omit<ProcessSpec, "name"> & { name?: string }): ManagedProcess {
+type Request = Omit<ProcessSpec, "name"> & { name?: string };
+
+export function startProcess(kit: Kit, request: Request, mask: Mask | undefined): ManagedProcess {
   const settings = settingsOf(kit);
   const name = request.name ?? freeName(request.command);
   if (!/^\w[\w.-]{0,39}$/.test(name))
@@ -24,20 +30,34 @@ export function startProcess(kit: Kit, request: Omit<ProcessSpec, "name"> & { na
   if (processTable.get(name)?.isRunning) throw new Error(`${name} is already running. Stop it, or use another name.`);
   if (!statSync(request.cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`Cannot start ${name}: ${request.cwd} is not a folder.`);
-  const all = [...processTable.values()];
-  const running = all.filter(({ isRunning }) => isRunning).map((other) => other.name);
+  const started = [...processTable.values()].filter(({ spec }) => !spec.adopted);
+  const running = started.filter(({ isRunning }) => isRunning).map((other) => other.name);
   if (running.length >= settings.maxProcesses)
     throw new Error(
       `${running.length} processes are running: ${running.join(", ")}. Stop one, or raise proc.maxProcesses.`,
     );
-  for (const old of all.filter(({ isRunning }) => !isRunning).slice(0, -settings.exitedCap))
-    processTable.delete(old.name);
+  return addProcess(kit, { ...request, name }, (managed) => spawnProcess(managed, request.launch, mask));
+}
 
-  const started = new ManagedProcess({ ...request, name }, settings);
-  processTable.delete(name);
-  processTable.set(name, started.on("end", changed));
+/** It runs already, so no limit turns it away. */
+export function adoptProcess(kit: Kit, running: RunningCommand): ManagedProcess {
+  const { pid, kill, startedAt, isLeftover, ...origin } = running;
+  const name = freeName(origin.command);
+  const spec = { ...origin, name, mode: kit.ports.guard?.mode(), adopted: { startedAt, isLeftover } };
+  return addProcess(kit, spec, () => ({ pid, kill }));
+}
+
+function addProcess(kit: Kit, spec: ProcessSpec, connect: (managed: ManagedProcess) => Controls): ManagedProcess {
+  const settings = settingsOf(kit);
+  const ended = [...processTable.values()].filter(({ isRunning }) => !isRunning);
+  for (const old of ended.slice(0, -settings.exitedCap)) processTable.delete(old.name);
+
+  const managed = new ManagedProcess(spec, settings, connect);
+  managed.on("end", changed).on("note", () => current?.kit.lifetime.ctx && postNotes(current.kit, managed));
+  processTable.delete(spec.name);
+  processTable.set(spec.name, managed);
   attach(kit);
-  return started;
+  return managed;
 }
 
 /** A child agent sees only what it started. */
@@ -74,10 +94,16 @@ function changed(): void {
   for (const managed of processTable.values()) {
     if (managed.isRunning || managed.isAnnounced || managed.stoppedBy === "model") continue;
     managed.isAnnounced = true;
-    const quiet = managed.stoppedBy === "user" || managed.spec.owner !== undefined || managed.spec.quiet;
-    current.kit.inbox.post({ id: managed.inboxId, text: endNotice(managed), quiet });
+    withdrawNotes(current.kit, managed);
+    current.kit.inbox.post({ id: managed.inboxId, text: endNotice(managed), quiet: endsQuietly(managed) });
   }
   current.redraw();
+}
+
+function endsQuietly({ spec, stoppedBy, log }: ManagedProcess): boolean {
+  // There would be neither an exit code nor a line to act on.
+  const isSilentLeftover = spec.adopted?.isLeftover && log.end === 0;
+  return Boolean(stoppedBy === "user" || spec.owner !== undefined || spec.quiet || isSilentLeftover);
 }
 
 function settingsOf(kit: Kit): ProcSettings {
@@ -88,6 +114,7 @@ function freeName(command: string): string {
   const program =
     command
       .replace(/^\s*cd [^&;]+(&&|;)/, "")
+      .replace(/^[\s(]*(nohup|setsid) /, "")
       .split(/\s+/)
       .find((word) => word && !word.includes("=")) ?? "";
   const base =

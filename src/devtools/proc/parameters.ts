@@ -9,7 +9,7 @@ const number = Type.Optional(Type.Number());
 
 /** What every request pays for. The description names the rarer options. */
 export const declaredParameters = Type.Object(
-  { action, command: text, name: text, input: text, until: text, port: number, wait: number },
+  { action, command: text, name: text, input: text, until: text, port: number, wait: number, outside: text },
   { additionalProperties: true },
 );
 
@@ -41,7 +41,8 @@ export function commandLine({ command = "", env = {} }: ProcCall): string {
 }
 
 export function procEffects(call: ProcCall, mode: string | undefined): Effect[] {
-  if (call.action === "run") return [{ kind: "run", command: commandLine(call), cwd: call.cwd }];
+  const outside = call.outside?.trim() || undefined;
+  if (call.action === "run") return [{ kind: "run", command: commandLine(call), cwd: call.cwd, outside }];
   const target = call.action === "write" ? processTable.get(call.name ?? "") : undefined;
   if (!target || !call.input) return [];
   // Input may be a command for a shell, or code for the program, so both must be allowed.

@@ -1,6 +1,6 @@
 import type { Output } from "../../kit/output/output.ts";
 import { plural } from "../../kit/output/text.ts";
-import type { Stream } from "./log.ts";
+import type { Stream } from "../../kit/ports/processes.ts";
 import type { ManagedProcess, Reader } from "./managed.ts";
 import { lineFilter } from "./pattern.ts";
 import { formatLines } from "./report.ts";

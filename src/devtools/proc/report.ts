@@ -21,9 +21,15 @@ export function processRows(processes: readonly ManagedProcess[], reader: Reader
     processes.map((managed) => {
       const { name, state, pid, isRunning, stoppedBy, log, cursors, spec } = managed;
       const unread = log.end - cursors[reader];
-      const colour = isRunning ? "accent" : stoppedBy ? "muted" : state === "exited 0" ? "success" : "error";
+      const colour = isRunning
+        ? "accent"
+        : stoppedBy
+          ? "muted"
+          : ["exited 0", "ended"].includes(state)
+            ? "success"
+            : "error";
       const facts = [
-        isRunning ? `pid ${pid}` : "",
+        isRunning && pid ? `pid ${pid}` : "",
         age(managed),
         unread > 0 ? `${unread} unread` : "",
         clip(oneLine(spec.command), 120),
@@ -37,5 +43,7 @@ export function endNotice(managed: ManagedProcess): string {
   const { name, state, stoppedBy, log, spec } = managed;
   const head = `Process ${name}: ${state}${stoppedBy ? " by the user" : ""} after ${age(managed)}`;
   const command = `Command: ${clip(oneLine(spec.command), 200)}`;
-  return `${head}\n${command}\n\n${formatLines(log.tail(TAIL_LINES), 400) || "It printed nothing."}`;
+  const tail = formatLines(log.tail(TAIL_LINES), 400) || "It printed nothing.";
+  const notes = managed.notes.filter((note) => !tail.includes(note));
+  return [head, command, ...notes, "", tail].join("\n");
 }

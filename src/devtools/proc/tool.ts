@@ -8,6 +8,7 @@ import type { ShellRequest } from "../../kit/ports/guard.ts";
 import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { ManagedProcess } from "./managed.ts";
 import { findProcess, forget, startProcess, visibleTo } from "./manager.ts";
+import { withdrawNotes } from "./notes.ts";
 import { commandLine, fullParameters, type ProcCall } from "./parameters.ts";
 import { lineFilter } from "./pattern.ts";
 import { firstLine, readLog } from "./reading.ts";
@@ -54,11 +55,15 @@ export async function runProc(
   if (call.action === "forget") return textResult(`Forgot ${managed.name}.`);
 
   const output = ["status", "stop", "kill"].includes(call.action) ? tail(managed) : readLog(managed, "model", call);
+  const unheard = owner === managed.spec.owner ? withdrawNotes(kit, managed) : [];
+  // The exit notice, which has them all, was just withdrawn.
+  const notes = managed.isRunning ? unheard : managed.notes;
   const headers = {
     Process: managed.name,
-    State: `${managed.state}, ${managed.isRunning ? `pid ${managed.pid}, ` : ""}${age(managed)}`,
+    State: `${managed.state}, ${managed.isRunning && managed.pid ? `pid ${managed.pid}, ` : ""}${age(managed)}`,
     Wait: waited,
     Note: portWasOpen ? `Port ${port} was open before this command started.` : undefined,
+    Stopped: notes.filter((note) => !output.body.includes(note)),
   };
   return present({ ...output, headers: { ...headers, ...output.headers } });
 }
@@ -66,10 +71,11 @@ export async function runProc(
 async function start(kit: Kit, call: ProcCall, request: ShellRequest): Promise<ManagedProcess> {
   if (!call.command?.trim()) throw new Error('run needs a "command".');
   const cwd = resolvePath(call.cwd ?? ".", request.caller.cwd);
+  const mask = await kit.ports.masking?.open();
   const launch = await shellLaunch(kit.ports, commandLine(call), request);
   const owner = request.caller.child?.name;
   const mode = kit.ports.guard?.mode();
-  return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode });
+  return startProcess(kit, { name: call.name, command: call.command, cwd, launch, owner, mode }, mask);
 }
 
 function write(managed: ManagedProcess, { input, newline = true, close }: ProcCall): void {

@@ -16,9 +16,10 @@ import type { Tools } from "./tools.ts";
 
 /**
  * In this order. For a call: change its input; turn it down whatever the policy; decide and ask; prepare for a run
- * that will happen. For a result: replace it; turn it down; leave out what is closed; add to it or take note.
+ * that will happen. For a result: replace it; turn it down; leave out what is closed; add to it or take note;
+ * mask the secrets in all of that.
  */
-const PHASES = ["rewrite", "refuse", "guard", "allowed"] as const;
+const PHASES = ["rewrite", "refuse", "guard", "allowed", "mask"] as const;
 
 export type Phase = (typeof PHASES)[number];
 type Input = Record<string, unknown>;
@@ -195,7 +196,7 @@ function withChange(result: Result, change: Partial<Result> | undefined): Result
 
 /** A result that could not be checked is withheld. Otherwise the failure is only added to it. */
 function afterFailure(phase: Phase, message: string, { content, structuredContent }: Result): Partial<Result> {
-  if (phase === "refuse" || phase === "guard") {
+  if (phase === "refuse" || phase === "guard" || phase === "mask") {
     return { content: [{ type: "text", text: `${message} The result is withheld.` }], details: {}, isError: true };
   }
   return { content: [...content, { type: "text", text: message }], structuredContent };

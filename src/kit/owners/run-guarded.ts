@@ -1,10 +1,18 @@
 import { randomUUID } from "node:crypto";
 import type { CallRequest } from "../caller.ts";
+import { errorMessage } from "../output/text.ts";
+import type { ShellLaunch } from "../ports/guard.ts";
 import { type RunOptions, type RunResult, run } from "../process/processes.ts";
 import type { Kit } from "./kit.ts";
 import { shellLaunch } from "./shell-launch.ts";
 
-/** Runs a shell command to its end in the caller's folder, if it is allowed. `env` adds to Pi's. */
+/** Of each stream, for the sandbox to look at. */
+const TAIL_LENGTH = 4000;
+
+/**
+ * Runs a shell command to its end in the caller's folder, if it is allowed. `env` adds to Pi's.
+ * Its output is masked, and what the sandbox stopped comes at the end of `stderr`.
+ */
 export async function runGuarded(
   { calls, ports }: Kit,
   command: string,
@@ -13,8 +21,29 @@ export async function runGuarded(
 ): Promise<RunResult> {
   const request = { tool, caller, signal, callId: randomUUID() };
   const allowed = await calls.requireCommand(command, request);
+  // Before the run too, since the command may remove a file that it prints from.
+  await ports.masking?.open();
   const launch = await shellLaunch(ports, allowed, { ...request, env });
   // An error that named the shell or the sandbox would tell the reader nothing.
-  const options = { ...bounds, label: "The command", cwd: caller.cwd, env: launch.env, signal };
-  return run(launch.file, launch.args, options).finally(() => launch.run?.finish({ output: "", exitCode: null }));
+  const result = await runLaunch(launch, { ...bounds, label: "The command", cwd: caller.cwd, signal });
+  const mask = await ports.masking?.open();
+  return mask ? { code: result.code, stdout: mask.text(result.stdout), stderr: mask.text(result.stderr) } : result;
+}
+
+async function runLaunch(launch: ShellLaunch, options: RunOptions): Promise<RunResult> {
+  const result = await run(launch.file, launch.args, { ...options, env: launch.env }).catch(async (error: unknown) => {
+    const review = await launch.run?.finish({ output: "", exitCode: null });
+    if (!review?.notes.length || options.signal?.aborted) throw error;
+    // A connection that the sandbox stopped may be why time ran out.
+    throw new Error(withNotes(errorMessage(error), review.notes), { cause: error });
+  });
+  const output = [result.stdout, result.stderr].map((text) => text.slice(-TAIL_LENGTH)).join("\n");
+  const review = await launch.run?.finish({ output, exitCode: result.code, canRepeat: true });
+  const last = review?.again ? await runLaunch(review.again, options) : result;
+  return { ...last, stderr: withNotes(last.stderr, review?.notes ?? []) };
+}
+
+function withNotes(text: string, notes: readonly string[]): string {
+  if (notes.length === 0) return text;
+  return [text.trimEnd(), ...notes.map((note) => `[sandbox] ${note}`)].filter(Boolean).join("\n");
 }

@@ -2,6 +2,7 @@ import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 import type { HistoryPort } from "./history.ts";
+import type { MaskingPort } from "./masking.ts";
 import type { ProcessesPort } from "./processes.ts";
 import type { PromptPort } from "./prompt.ts";
 import type { SkillsPort } from "./skills.ts";
@@ -11,6 +12,7 @@ export interface Ports {
   documents?: DocumentsPort;
   guard?: GuardPort;
   history?: HistoryPort;
+  masking?: MaskingPort;
   agents?: AgentsPort;
   processes?: ProcessesPort;
   prompt?: PromptPort;
