@@ -12,7 +12,7 @@ test.for(["yolo", "build"])(
     const isRunning = async (name) => (await home.exec("pgrep", ["-f", `${home.root}/${name}`])).code === 0;
     const loop = (name) => `sh -c 'while :; do echo x; touch ${name}; sleep .05; done' "${home.root}/${name}"`;
 
-    expect(await bash(`${loop("left")} & echo ok`)).toMatch(/^ok$[\s\S]*runs on until Pi ends/m);
+    expect(await bash(`${loop("left")} & echo ok`)).toMatch(/^ok$[\s\S]*is now the process sh\./m);
     expect(await bash("echo late > >(cat); exit 3")).toMatch(/^late\s+Command exited with code 3$/);
     expect(await bash(loop("slow"), 0.3)).toContain("timed out after 0.3 seconds");
     model.script(call("bash", { command: loop("stopped") }));

@@ -12,8 +12,9 @@ import { maskedStream } from "./stream.ts";
 import { secretsInVariable } from "./values.ts";
 
 const MAX_FILE_BYTES = 256 * 1024;
-/** How often output that keeps coming has the files looked at again. */
-const FRESH_MS = 1000;
+/** Each chunk of output has the files looked at again, until that takes more than this share of the time. */
+const REFRESH_SHARE = 0.02;
+const REFRESH_BURST_MS = 2000;
 
 interface KnownFile {
   stamp: string;
@@ -38,7 +39,8 @@ export class KnownSecrets {
   readonly #files = new Map<string, KnownFile>();
   readonly #variables = new Map<string, string>();
   #replacer = new Replacer([]);
-  #refreshedAt = 0;
+  /** When the time that streams have spent on the files is made up for. */
+  #repaidAt = 0;
 
   constructor(project: string) {
     this.#project = disk.real(project);
@@ -61,12 +63,15 @@ export class KnownSecrets {
   mask(opened: readonly string[] = []): Mask {
     let made: { from: Replacer; replacer: Replacer } | undefined;
     const current = (): Replacer => {
-      if (performance.now() - this.#refreshedAt > FRESH_MS) this.refresh();
       if (opened.length === 0) return this.#replacer;
       if (made?.from !== this.#replacer) made = { from: this.#replacer, replacer: this.#replacerWithout(opened) };
       return made.replacer;
     };
-    return { text: (text) => current().inText(text), stream: () => maskedStream(current) };
+    const fresh = (): Replacer => {
+      this.#refreshIfAffordable();
+      return current();
+    };
+    return { text: (text) => current().inText(text), stream: () => maskedStream(fresh) };
   }
 
   refresh(): void {
@@ -77,7 +82,13 @@ export class KnownSecrets {
     for (const source of sources) this.#readFile(source, tracked);
     for (const [name, value = ""] of Object.entries(process.env)) this.#readVariable(name, value);
     if (this.#names.size > before) this.#replacer = this.#replacerWithout([]);
-    this.#refreshedAt = performance.now();
+  }
+
+  #refreshIfAffordable(): void {
+    const start = performance.now();
+    if (this.#repaidAt - start > REFRESH_BURST_MS) return;
+    this.refresh();
+    this.#repaidAt = Math.max(this.#repaidAt, start) + (performance.now() - start) / REFRESH_SHARE;
   }
 
   #readFile({ path, isGuarded, repository }: Source, tracked: TrackedFiles): void {

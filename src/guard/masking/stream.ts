@@ -2,6 +2,7 @@ import type { MaskedStream } from "../../kit/ports/masking.ts";
 import type { Replacer } from "./replacer.ts";
 
 const MAX_PEEK_LENGTH = 3;
+const NOTHING = Buffer.alloc(0);
 
 /** `current` is asked at each chunk, since a server outlives changes to its files. */
 export function maskedStream(current: () => Replacer): MaskedStream {
@@ -17,6 +18,6 @@ export function maskedStream(current: () => Replacer): MaskedStream {
   return {
     write: (chunk) => pass(chunk, true),
     peek: () => (held.length <= MAX_PEEK_LENGTH ? Buffer.from(held, "latin1").toString() : ""),
-    end: () => pass(Buffer.alloc(0), false),
+    end: () => (held === "" ? NOTHING : pass(NOTHING, false)),
   };
 }
