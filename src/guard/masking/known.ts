@@ -1,6 +1,6 @@
 // The secrets that this Pi process has seen. One stays known after its file changes, as a server may still print it.
 import { statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Mask } from "../../kit/ports/masking.ts";
 import { attempt, disk } from "../../kit/process/disk.ts";
 import { atOnce } from "../../kit/process/slices.ts";
@@ -18,7 +18,6 @@ const REFRESH_BURST_MS = 2000;
 
 interface KnownFile {
   stamp: string;
-  isGuarded: boolean;
   values: Set<string>;
 }
 
@@ -37,6 +36,7 @@ export class KnownSecrets {
   /** The name of each value. */
   readonly #names = new Map<string, string>();
   readonly #files = new Map<string, KnownFile>();
+  readonly #guarded = new Set<string>();
   readonly #variables = new Map<string, string>();
   #replacer = new Replacer([]);
   /** When the time that streams have spent on the files is made up for. */
@@ -54,9 +54,13 @@ export class KnownSecrets {
     return this.#replacer.markers.has(marker);
   }
 
-  /** Whether this real path holds secrets, and if so whether the guard asks before it is read. */
-  file(path: string): { isGuarded: boolean } | undefined {
-    return this.#files.get(path);
+  isSource(real: string): boolean {
+    return this.#files.has(real);
+  }
+
+  /** Whether the guard asks before a read by this path. Where a link leads may be an ordinary name to it. */
+  isGuarded(path: string): boolean {
+    return this.#guarded.has(ownName(path)) || this.#guarded.has(disk.real(path));
   }
 
   /** It leaves the values of the `opened` files as they are. */
@@ -94,9 +98,10 @@ export class KnownSecrets {
   #readFile({ path, isGuarded, repository }: Source, tracked: TrackedFiles): void {
     const stats = attempt(() => statSync(path, { throwIfNoEntry: false }));
     if (!stats?.isFile()) return;
+    if (isGuarded) this.#guarded.add(ownName(path));
     const real = disk.real(path);
     const stamp = `${stats.ino} ${stats.size} ${stats.ctimeMs}`;
-    const file = this.#files.get(real) ?? { stamp: "", isGuarded, values: new Set() };
+    const file = this.#files.get(real) ?? { stamp: "", values: new Set() };
     if (file.stamp === stamp) return;
     this.#files.set(real, Object.assign(file, { stamp }));
 
@@ -128,6 +133,11 @@ export class KnownSecrets {
     const secrets = [...this.#names].map(([value, name]) => ({ name, value }));
     return new Replacer(secrets.filter(({ value }) => !isOpen(value)));
   }
+}
+
+/** With every link resolved but the last. */
+function ownName(path: string): string {
+  return join(disk.real(dirname(path)), basename(path));
 }
 
 function secretsAt(path: string): Secret[] {

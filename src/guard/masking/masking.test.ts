@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stepOf } from "../../../test/harness/children.ts";
@@ -123,14 +123,16 @@ test("a child agent's results are masked, and it is told of the sandbox", async 
 
 test("a read that the user approves shows that file, and opens nothing else", async () => {
   const others = { ".env.local": `B_KEY=b-${CORE}`, ".npmrc": `_authToken=npm-${CORE}`, "local.sh": "cat .env.local" };
-  const { pi } = await startPi({ args: ["--perm", "smart"], files: { ...files, ...others } });
+  const { pi, home } = await startPi({ args: ["--perm", "smart"], files: { ...files, ...others } });
   pi.onDialog = ({ options }) => options[0];
   expect((await pi.tool("read", { path: ".env" })).text).toContain(KEY);
   expect(await bash(pi, "cat .env; sh local.sh")).toContain(`API_KEY=${KEY}\nB_KEY=[masked: B_KEY]`);
   expect(await bash(pi, ". ./.env; echo $API_KEY")).toBe("[masked: API_KEY]\n");
   expect(await bash(pi, "sh show.sh")).not.toContain(CORE);
-  // The guard lets this one be read unasked.
+  // The guard lets these be read unasked.
   expect((await pi.tool("read", { path: ".npmrc" })).text).toBe("_authToken=[masked: .npmrc _authToken]");
+  symlinkSync(home.write("dotfiles/netrc", `password net-${CORE}`), join(home.home, ".netrc"));
+  expect((await pi.tool("read", { path: "dotfiles/netrc" })).text).toBe("password [masked: .netrc password]");
 });
 
 test("a marker is never written in place of its value", async () => {

@@ -17,11 +17,8 @@ export async function openedFiles(
 ): Promise<string[]> {
   if (known.isEmpty) return [];
   const paths = await Promise.all(effects.map((effect) => pathsShown(effect, cwd)));
-  const isOpen = (path: string): boolean => {
-    const file = known.file(path);
-    return file !== undefined && (file.isGuarded || state.mode.trust === "full");
-  };
-  return [...new Set(paths.flat())].map((path) => disk.real(path)).filter(isOpen);
+  const approved = [...new Set(paths.flat())].filter((path) => state.mode.trust === "full" || known.isGuarded(path));
+  return approved.map((path) => disk.real(path)).filter((path) => known.isSource(path));
 }
 
 async function pathsShown(effect: Effect, cwd: string): Promise<string[]> {

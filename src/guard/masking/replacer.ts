@@ -3,6 +3,9 @@ import type { Secret } from "./formats.ts";
 import { MIN_LENGTH } from "./values.ts";
 
 const MAX_NAME_LENGTH = 60;
+/** A character is shifted out of the hash after as many others as a head has. */
+const HASH_SHIFT = 2;
+const HASH_MASK = 2 ** (HASH_SHIFT * MIN_LENGTH) - 1;
 export const MARKER = /\[masked: [\w .-]{1,60}\]/g;
 
 /** One way to write a secret. */
@@ -48,10 +51,15 @@ function formsOf({ name, value }: Secret): Form[] {
   return [...new Set(spellings)].map((text) => ({ text, marker }));
 }
 
+function nextHash(hash: number, code: number): number {
+  return ((hash << HASH_SHIFT) ^ code) & HASH_MASK;
+}
+
 class Search {
-  /** By their first characters, longest first. A pattern of whole values would outgrow the engine. */
+  /** By their first characters, longest first. */
   readonly #byHead: Map<string, Form[]>;
-  readonly #heads: RegExp;
+  /** By the hash of a head. It rules out nearly every place, and faster than a regular expression does. */
+  readonly #mayBeHead = new Uint8Array(HASH_MASK + 1);
   /** In order, for a binary search. */
   readonly #texts: string[];
   readonly #longest: number;
@@ -59,8 +67,10 @@ class Search {
   constructor(forms: readonly Form[]) {
     const sorted = forms.toSorted((a, b) => b.text.length - a.text.length);
     this.#byHead = Map.groupBy(sorted, ({ text }) => text.slice(0, MIN_LENGTH));
-    const heads = [...this.#byHead.keys()].map((head) => head.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.#heads = new RegExp(heads.join("|"), "g");
+    for (const head of this.#byHead.keys()) {
+      const codes = head.split("").map((character) => character.charCodeAt(0));
+      this.#mayBeHead[codes.reduce(nextHash, 0)] = 1;
+    }
     this.#texts = forms.map(({ text }) => text).sort();
     this.#longest = sorted[0]?.text.length ?? 0;
   }
@@ -75,18 +85,30 @@ class Search {
     let masked = "";
     let done = 0;
     let end = mayGoOn ? this.#openEnd(text, 0) : text.length;
-    this.#heads.lastIndex = 0;
-    for (let head = this.#heads.exec(text); head && head.index < end; head = this.#heads.exec(text)) {
-      const { index } = head;
-      const form = this.#byHead.get(head[0])?.find((candidate) => text.startsWith(candidate.text, index));
-      if (form) {
-        masked += text.slice(done, index) + form.marker;
-        done = index + form.text.length;
-        if (done > end) end = this.#openEnd(text, done);
-      }
-      this.#heads.lastIndex = Math.max(done, index + 1);
+    for (let found = this.#find(text, 0); found && found.index < end; found = this.#find(text, done)) {
+      masked += text.slice(done, found.index) + found.form.marker;
+      done = found.index + found.form.text.length;
+      if (done > end) end = this.#openEnd(text, done);
     }
     return { masked: masked + text.slice(done, end), rest: text.slice(end) };
+  }
+
+  #find(text: string, from: number): { index: number; form: Form } | undefined {
+    const mayBeHead = this.#mayBeHead;
+    let hash = 0;
+    for (let last = from; last < text.length; last++) {
+      hash = nextHash(hash, text.charCodeAt(last));
+      const index = last + 1 - MIN_LENGTH;
+      if (!mayBeHead[hash] || index < from) continue;
+      const form = this.#formAt(text, index);
+      if (form) return { index, form };
+    }
+    return undefined;
+  }
+
+  #formAt(text: string, index: number): Form | undefined {
+    const candidates = this.#byHead.get(text.slice(index, index + MIN_LENGTH));
+    return candidates?.find((form) => text.startsWith(form.text, index));
   }
 
   /** The first place from which the text is the start of a longer secret. No secret holds a line break. */
