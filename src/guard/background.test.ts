@@ -73,6 +73,22 @@ test.for(MODES)(
   },
 );
 
+test("a script does not take a command in the background for a success, and its leftover outlives /new", async () => {
+  const { pi, home, model } = await startPi({ args: ["--perm", "yolo", "--tools", "bash,codemode"] });
+  const command = `touch started; ${waitFor("go")}; sleep 600 &`;
+  const result = pi.tool("codemode", {
+    code: `return "code " + (await tools.bash({ command: "${command}" })).exit_code`,
+  });
+  await until(() => existsSync(home.path("started")));
+  await pi.command("/proc background");
+  expect((await result).text).toContain("code -1");
+
+  await pi.send({ type: "new_session" });
+  home.write("go", "");
+  await until(() => model.requests.length === 3);
+  expect(model.requests[2].last).toMatch(/Process touch: exited 0.*is now the process touch-2/s);
+});
+
 test.skipIf(lacks("tmux"))("the key sends the command to the background, where it can be stopped (tmux)", async () => {
   const home = await makeHome();
   home.model.script(call("bash", { command: `sh -c 'echo serving $((6*7)); sleep 600; true' ${home.root}/server` }));

@@ -30,8 +30,8 @@ export function sendToBackground(shell: ShellProcess, origin: Origin, adopt: Ado
     const exitCode = await shell.exited;
     await shell.drain();
     if (wasStopped && (await outlastsShell(shell))) await waitForEnd(shell);
-    const review = await shell.launch.run?.finish({ output: shell.tail, exitCode: wasStopped ? null : exitCode });
-    for (const note of review?.notes ?? []) entry.note(note);
+    const { notes } = await shell.finish({ exitCode: wasStopped ? null : exitCode });
+    for (const note of notes) entry.note(note);
     const left = await keepLeftovers(shell, origin);
     if (left) entry.print("err", Buffer.from(`[${left}]\n`));
     return `exited ${exitCode}`;

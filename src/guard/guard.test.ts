@@ -138,13 +138,15 @@ test("another package's bash is announced, and judged as having no sandbox", asy
   expect((await bash(pi, "touch a")).isError).toBe(true);
 });
 
-test("bash is declared exactly as in bare Pi, and stays out where the user left it out", async () => {
+test("bash is declared as in bare Pi but for `outside`, and stays out where the user left it out", async () => {
   const declared = async (options, ...args) => {
     const home = await makeHome(options);
     await home.print(...args, "Hello");
     return home.model.requests[0].body.tools.find((tool) => tool.function.name === "bash");
   };
-  expect(await declared({})).toEqual(await declared({ bare: true }));
+  const expected = await declared({ bare: true });
+  expected.function.parameters.properties.outside = { type: "string" };
+  expect(await declared({})).toEqual(expected);
   expect(await declared({ piSettings: { defaultTools: ["read"] } })).toBeUndefined();
 });
 

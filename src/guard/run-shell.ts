@@ -33,12 +33,12 @@ export async function runShell(launch: ShellLaunch, call: ShellCall): Promise<nu
   const failure = call.signal?.aborted ? "aborted" : end.failure;
   if (failure) shell.kill();
   const exitCode = failure ? null : end.exitCode;
-  const review = await launch.run?.finish({ output: shell.tail, exitCode, canRepeat: true });
+  const { notes, again } = await shell.finish({ exitCode, canRepeat: true });
   const left = await keepLeftovers(shell, call);
   if (left) tell(`[${left}]`);
-  for (const note of review?.notes ?? []) tell(`[sandbox] ${note}`);
+  for (const note of notes) tell(`[sandbox] ${note}`);
   if (failure) throw new Error(failure);
-  return review?.again ? runShell(review.again, call) : end.exitCode;
+  return again ? runShell(again, call) : end.exitCode;
 }
 
 type End = { entry: ProcessEntry } | { exitCode: number; failure?: string };

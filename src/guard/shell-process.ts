@@ -4,7 +4,7 @@ import { once } from "node:events";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import type { ShellLaunch } from "../kit/ports/guard.ts";
+import type { CommandEnd, Review, ShellLaunch } from "../kit/ports/guard.ts";
 import type { Mask } from "../kit/ports/masking.ts";
 import type { ProcessEntry } from "../kit/ports/processes.ts";
 import { ProcessGroup } from "../kit/process/group.ts";
@@ -24,7 +24,7 @@ export class ShellProcess {
   /** Where the output goes now. */
   print: ProcessEntry["print"];
   /** The last of what it printed. */
-  tail = "";
+  #tail = "";
   readonly #child: ChildProcess;
   readonly #pipes: Socket[];
   readonly #group: ProcessGroup | undefined;
@@ -38,7 +38,7 @@ export class ShellProcess {
     this.#pipes = [child.stdout, child.stderr] as Socket[];
     this.#group = child.pid === undefined ? undefined : new ProcessGroup(child.pid);
     this.#stopReading = readPipes(child, mask, (stream, chunk, peek) => {
-      this.tail = (this.tail + chunk.subarray(-TAIL_LENGTH)).slice(-TAIL_LENGTH);
+      this.#tail = (this.#tail + chunk.subarray(-TAIL_LENGTH)).slice(-TAIL_LENGTH);
       this.print(stream, chunk, peek);
     });
     this.exited = once(child, "exit").then(
@@ -74,6 +74,16 @@ export class ShellProcess {
   /** So that it does not keep `pi -p` alive. */
   unref(): void {
     for (const handle of [this.#child, ...this.#pipes]) handle.unref();
+  }
+
+  /** Holds the output back while the user may be asked, or what the shell left could fill the disk meanwhile. */
+  async finish(end: Omit<CommandEnd, "output">): Promise<Review> {
+    const { run } = this.launch;
+    if (!run) return { notes: [] };
+    for (const pipe of this.#pipes) pipe.pause();
+    const review = await run.finish({ ...end, output: this.#tail });
+    for (const pipe of this.#pipes) pipe.resume();
+    return review;
   }
 
   /** Waits a little for output that is still on its way, as from `> >(tee log)`. */

@@ -56,7 +56,9 @@ function addProcess(kit: Kit, spec: ProcessSpec, connect: (managed: ManagedProce
   managed.on("end", changed).on("note", () => current?.kit.lifetime.ctx && postNotes(current.kit, managed));
   processTable.delete(spec.name);
   processTable.set(spec.name, managed);
-  attach(kit);
+  // A command in the background can leave something behind after the session that started it has ended.
+  if (kit.lifetime.ctx) attach(kit);
+  else changed();
   return managed;
 }
 

@@ -135,6 +135,14 @@ test("a read that the user approves shows that file, and opens nothing else", as
   expect((await pi.tool("read", { path: "dotfiles/netrc" })).text).toBe("password [masked: .netrc password]");
 });
 
+test("a script gets masked output, and hands on a read that was allowed", async () => {
+  const { pi } = await startPi({ args: [...YOLO, "--tools", "bash,read,codemode"], files });
+  const run = async (code) => (await pi.tool("codemode", { code })).text;
+  const reversed = await run('return [...(await tools.bash({ command: "sh show.sh" })).output].reverse().join("")');
+  expect([...reversed].reverse().join("")).toContain("API_KEY=[masked: API_KEY]");
+  expect(await run('return await tools.read({ path: ".env" })')).toContain(KEY);
+});
+
 test("a marker is never written in place of its value", async () => {
   const source = `const key = "${KEY}";\nconst port = 1;\n`;
   const shown = source.replace(KEY, "[masked: API_KEY]");

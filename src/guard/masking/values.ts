@@ -13,9 +13,10 @@ const DESCRIPTIVE =
 
 const PLAIN = /^([A-Z]?[a-z_. -]+|[A-Z_]+|[\d.]+[a-z]{0,3})$/;
 const PATH = /^((~|\.{1,2})\/|\/[a-z.][a-z\d._-]*\/|\/(Users|Library)\/|[A-Z]:\\)/;
-const REFERENCE = /^(\$\{.*\}|\$\(.*\)|\$[A-Z_]+|<.*>|(.)\2+)$/;
+/** Stands for a value: a variable, a command that prints it, or a blank to fill in. */
+const REFERENCE = /^(\$[{(].*|\$[A-Z][A-Z\d_]+|[A-Z]+(?:_[A-Z]+)+|![a-z]+ .*|<.*>|(.)\2+)$/;
 const URL_START = /^[a-z][\w+.:-]{0,30}:\/\//i;
-const URL_PASSWORD = /:\/\/[^\s:/]*:([^\s/]+)@/g;
+const URL_PASSWORD = /:\/\/[^\s:/]*:([^\s/?]+)@/g;
 /** As in a connection string or a query. */
 const INNER_PAIR = /(?<!\w)(\w+)=([^\s;&]+)/g;
 const LONG_RUN = /[A-Za-z\d]{20,}/g;
