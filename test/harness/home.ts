@@ -26,6 +26,10 @@ export interface HomeOptions {
   bare?: boolean;
   /** How the name of the folder that holds everything starts. */
   prefix?: string;
+  /** Where that folder is made, if not in temp, which the sandbox lets commands write. */
+  parent?: string;
+  /** Where Pi starts, from that folder. */
+  project?: string;
 }
 
 export interface Finished {
@@ -51,9 +55,9 @@ export class Home {
   }
 
   private constructor(model: ScriptedModel, options: HomeOptions) {
-    this.root = realpathSync(mkdtempSync(join(tmpdir(), options.prefix ?? "rig-")));
+    this.root = realpathSync(mkdtempSync(join(options.parent ?? tmpdir(), options.prefix ?? "rig-")));
     this.home = join(this.root, "home");
-    this.project = join(this.root, "project");
+    this.project = join(this.root, options.project ?? "project");
     this.agentDir = join(this.home, ".pi", "agent");
     this.model = model;
     this.rigArgs = options.bare ? [] : ["-e", packagePath()];
@@ -67,7 +71,7 @@ export class Home {
       NODE_COMPILE_CACHE: packagePath("node_modules/.cache/node"),
       ...options.env,
     };
-    for (const folder of [this.project, join(this.root, "tmp")]) mkdirSync(folder);
+    for (const folder of [this.project, join(this.root, "tmp")]) mkdirSync(folder, { recursive: true });
     const entry = {
       id: "scripted",
       contextWindow: 200_000,
