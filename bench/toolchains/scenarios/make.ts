@@ -1,0 +1,24 @@
+import type { Scenario } from "../scenario.ts";
+import { COMMITTED } from "./shop.ts";
+
+const MAKEFILE = `shop: main.o total.o
+\t$(CC) -o $@ $^
+check: shop
+\t./shop
+clean:
+\trm -f shop *.o
+`;
+
+const make: Scenario = {
+  name: "make",
+  needs: ["make", "cc"],
+  files: {
+    Makefile: MAKEFILE,
+    "main.c": '#include <stdio.h>\nint total(void);\nint main(void) { printf("total %d\\n", total()); }\n',
+    "total.c": "int total(void) { return 3; }\n",
+  },
+  setup: COMMITTED,
+  steps: [{ run: "make -j2" }, { run: "make check", shows: /total 3/ }, { run: "make clean" }],
+};
+
+export default [make];

@@ -1,0 +1,60 @@
+import type { Scenario } from "../scenario.ts";
+import { sparePort } from "../stand-ins/host.ts";
+import { PRIVATE_REGISTRY, REGISTRY_TOKEN } from "../stand-ins/npm-registry.ts";
+import { ALL_PASS, COMMITTED, MANIFEST, SHOP } from "./shop.ts";
+
+const SERVER = `import { createServer } from "node:http";
+createServer((_request, response) => response.end("healthy")).listen({{SPARE_PORT}});
+`;
+
+const everyday: Scenario = {
+  name: "npm-public",
+  needs: ["npm", "curl"],
+  standIns: [sparePort],
+  files: {
+    ...SHOP,
+    "package.json": { ...MANIFEST, dependencies: { "shop-money": "^1.0.0" } },
+    "src/server.js": SERVER,
+  },
+  setup: COMMITTED,
+  steps: [
+    { run: "npm install" },
+    { run: "npm test", shows: ALL_PASS },
+    { run: "npm install -D shop-lint" },
+    { run: "npx shop-lint src", shows: /no problems/ },
+    { run: "npm ci" },
+    { run: "npm i -g --prefix ~/.local shop-lint" },
+    { run: "node src/server.js > /dev/null 2>&1 &" },
+    { run: "curl -s --retry 5 --retry-connrefused http://localhost:{{SPARE_PORT}}/health", shows: /healthy/ },
+  ],
+};
+
+const privately: Scenario = {
+  name: "npm-private",
+  needs: ["npm"],
+  files: {
+    ...SHOP,
+    "~/.npmrc": `@acme:registry=https://${PRIVATE_REGISTRY}/\n//${PRIVATE_REGISTRY}/:_authToken=${REGISTRY_TOKEN}\n`,
+  },
+  setup: COMMITTED,
+  steps: [{ run: "npm install @acme/brand" }, { run: "npm view @acme/icons version", shows: /^1\.0\.0$/m }],
+};
+
+const husky: Scenario = {
+  name: "husky",
+  needs: ["npm"],
+  usesDownloads: true,
+  files: {
+    ...SHOP,
+    "package.json": { ...MANIFEST, scripts: { prepare: "husky" }, devDependencies: { husky: "^9.0.0" } },
+    ".husky/pre-commit": "node --test\necho pre-commit >> hooks.log\n",
+  },
+  setup: COMMITTED,
+  steps: [
+    { run: "npm install" },
+    { run: "git add -A && git commit -m 'Lock the dependencies'" },
+    { run: "sed -i 's/sum + price/sum - price/' src/cart.js && git commit -am 'Break the total'", exits: 1 },
+  ],
+};
+
+export default [everyday, privately, husky];

@@ -1,0 +1,28 @@
+import type { Scenario } from "../scenario.ts";
+import { ALL_PASS, COMMITTED, MANIFEST, SHOP } from "./shop.ts";
+
+const common = {
+  needs: ["pnpm"],
+  usesDownloads: true,
+  files: { ...SHOP, "package.json": { ...MANIFEST, dependencies: { "shop-money": "^1.0.0" } } },
+};
+
+const fresh: Scenario = {
+  ...common,
+  name: "pnpm-fresh",
+  setup: COMMITTED,
+  steps: [{ run: "pnpm install" }, { run: "pnpm test", shows: ALL_PASS }],
+};
+
+const installedOutside: Scenario = {
+  ...common,
+  name: "pnpm-installed",
+  setup: ["pnpm install", ...COMMITTED],
+  steps: [
+    { run: "pnpm add -D shop-lint" },
+    { run: "pnpm exec shop-lint src", shows: /no problems/ },
+    { run: "pnpm remove shop-money" },
+  ],
+};
+
+export default [fresh, installedOutside];

@@ -1,0 +1,13 @@
+import type { Scenario } from "../scenario.ts";
+import { ALL_PASS, COMMITTED, MANIFEST, SHOP } from "./shop.ts";
+
+const yarn: Scenario = {
+  name: "yarn",
+  needs: ["yarn"],
+  usesDownloads: true,
+  files: { ...SHOP, "package.json": { ...MANIFEST, dependencies: { "shop-money": "^1.0.0" } } },
+  setup: COMMITTED,
+  steps: [{ run: "yarn install" }, { run: "yarn add shop-slug" }, { run: "yarn test", shows: ALL_PASS }],
+};
+
+export default [yarn];
