@@ -64,14 +64,14 @@ class Run {
   async start(): Promise<ShellLaunch> {
     const { plain, request, outline, revealed } = this.#confinement;
     await this.#askAhead();
-    const opened = await hookFoldersFor(outline, this.#asking, this.#sandbox);
+    const hooks = await hookFoldersFor(outline, this.#asking, this.#sandbox);
     request.signal?.throwIfAborted();
     const situation = await this.#asking.situation();
     this.#withheld = withheldIn(situation);
     const undo = makeDestinations(outline.destinations, situation);
     const env = { ...request.env, ...pnpmVariables(outline, situation), ...gitVariables(request.env, situation) };
     const tenant = { look: () => this.#look(), leave: () => this.#asking.withdraw() };
-    const entered = await this.#enter([plain.file, ...plain.args], env, { revealed, opened }, tenant);
+    const entered = await this.#enter([plain.file, ...plain.args], env, { revealed, hooks }, tenant);
     this.#entered = entered;
 
     const finish = async (end: CommandEnd): Promise<Review> => {
@@ -101,10 +101,8 @@ class Run {
     const id = randomUUID();
     const asking = this.#asking;
     const plan = await planAccess(await asking.situation(), exceptions);
-    const reenter = async (inner: string[], innerEnv: NodeJS.ProcessEnv, opened: string[]): Promise<Stay> => {
-      const wider = { ...exceptions, opened: [...(exceptions.opened ?? []), ...opened] };
-      return (await this.#enter(inner, innerEnv, wider)).stay;
-    };
+    const reenter = async (inner: string[], innerEnv: NodeJS.ProcessEnv, released: string[]): Promise<Stay> =>
+      (await this.#enter(inner, innerEnv, { ...exceptions, released })).stay;
     const proxy = createProxy(permitFor(asking, this.#withheld), {
       token: id,
       serve: (client) => void serveDesk(client, { asking, plan, reenter }),

@@ -10,8 +10,11 @@ import { trustedPath } from "../environment.ts";
 import type { RelayOrder } from "./relay.worker.ts";
 
 const START_LIMIT_MS = 15_000;
-/** In memory, and gone with Pi. Commands get a `/dev` of their own, so none of them sees it. */
-export const PRIVATE_FOLDER = "/dev/shm";
+/**
+ * Covered with a file system in memory, which goes with Pi. Every Linux has this folder and no project lies in it.
+ * Commands get a `/dev` of their own, so none of them sees it.
+ */
+export const PRIVATE_FOLDER = "/dev/pts";
 
 export interface Programs {
   bwrap: string;

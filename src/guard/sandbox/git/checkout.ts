@@ -21,9 +21,9 @@ export async function checkOut(request: Extract<Request, { action: "checkout" }>
 
   const guarded = [...new Set(routes.flatMap((route) => guardedPartOf(route) ?? []))];
   if (guarded.length > MAX_PROTECTED) throw new Error(`it would change over ${MAX_PROTECTED} protected files`);
-  const opened = guarded.map((route) => join(top, route));
-  if (opened.some((path) => situation.files.real(path) !== path))
-    throw new Error("a protected file in its way is a link");
+  const released = guarded.map((route) => situation.files.real(join(top, route)));
+  if (!released.every((path) => isWithin(top, path)))
+    throw new Error("a protected link in its way leads out of the tree");
   // One ordinary file stands for all, since the answer is about the whole repository.
   const isRuled = (route: string): boolean =>
     situation.rules.restricting("path", "write").some((rule) => rule.matches(join(top, route)));
@@ -38,7 +38,7 @@ export async function checkOut(request: Extract<Request, { action: "checkout" }>
     what: "it kept git from changing files that are read-only here, so git changed nothing",
     judge,
   });
-  const stay = await visit.reenter(argv, { ...env, NODE_OPTIONS: "", [CHECKED_VARIABLE]: "1" }, opened);
+  const stay = await visit.reenter(argv, { ...env, NODE_OPTIONS: "", [CHECKED_VARIABLE]: "1" }, released);
   return relay(visit, [stay.file, ...stay.args], { cwd, env: stay.env }).finally(stay.end);
 }
 

@@ -11,8 +11,8 @@ import { FRAME, sendAll, write } from "./protocol.ts";
 export interface Visitor {
   asking: Asking;
   plan: AccessPlan;
-  /** Prepares another program in a sandbox like the command's, with more that is writable. */
-  reenter(argv: string[], env: NodeJS.ProcessEnv, opened: string[]): Promise<Stay>;
+  /** Prepares another program in a sandbox like the command's, but for the protection of these paths. */
+  reenter(argv: string[], env: NodeJS.ProcessEnv, released: string[]): Promise<Stay>;
 }
 
 export interface Visit extends Visitor {

@@ -21,8 +21,10 @@ const TOOL_CACHES = [".cache", ".tmp", ".vite", ".vite-temp"];
 export interface Exceptions {
   /** Credentials that it may read. */
   revealed?: string[];
-  /** Protected paths that it may write. */
-  opened?: string[];
+  /** Folders for git hooks that it may fill, be they in a read-only one. */
+  hooks?: string[];
+  /** Protected paths that are to be like the folder they lie in. */
+  released?: string[];
 }
 
 /** Each step below overrides those before it. */
@@ -37,7 +39,8 @@ export async function planAccess(situation: Situation, exceptions: Exceptions = 
   closeUsersRepository(table, project);
   protect(table, project);
   const unguarded = holdVacantPlaces(table, project);
-  for (const path of exceptions.opened ?? []) open(table, path);
+  for (const path of exceptions.released ?? []) table.release(path);
+  openHooks(table, project, exceptions.hooks ?? []);
   await hideSecrets(table, project, exceptions.revealed ?? []);
   const named = targetsOf(situation.rules.of("allow", "socket")).map((path) => situation.files.real(path));
   const sockets = named.filter((path) => judgeSocket(path, situation).length === 0);
@@ -123,7 +126,10 @@ function holdVacantPlaces(table: AccessTable, { situation, root, gitFolder }: Pr
   return unguarded;
 }
 
-function open(table: AccessTable, path: string): void {
-  table.release(path);
-  if (table.accessTo(path) !== "write") table.set("write", [path]);
+/** A link in their place would open where it leads. */
+function openHooks(table: AccessTable, { situation: { files } }: Project, folders: string[]): void {
+  const plain = folders.filter((folder) => files.real(folder) === folder);
+  for (const folder of plain) table.release(folder);
+  const closed = plain.filter((folder) => table.accessTo(folder) !== "write");
+  table.set("write", closed);
 }
