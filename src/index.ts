@@ -1,4 +1,5 @@
 import { agentsFeatures } from "./agents/index.ts";
+import { compatFeatures } from "./compat/index.ts";
 import { contextFeatures } from "./context/index.ts";
 import { devtoolsFeatures } from "./devtools/index.ts";
 import { documentsFeatures } from "./documents/index.ts";
@@ -15,6 +16,7 @@ import { webFeatures } from "./web/index.ts";
 import { workflowFeatures } from "./workflow/index.ts";
 
 export const features: AnyFeature[] = [
+  ...compatFeatures,
   ...guardFeatures,
   ...webFeatures,
   ...documentsFeatures,

@@ -12,6 +12,7 @@ import { call, lacks, makeHome, RpcPi, Terminal, until } from "./harness/index.t
  * that only adds to another.
  */
 const uses = (site) => ({
+  compat: { type: "/rig compat", shows: /No Claude Code or Codex files/ },
   guard: { call: call("write", { path: "secret/a", content: "" }), set: { deny: ["path:secret"] }, shows: /Refused/ },
   fetch: { call: call("fetch", { url: site }), shows: /High at noon/ },
   webSearch: {

@@ -1,5 +1,7 @@
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
+import { SetUp } from "../compat/set-up/set-up.ts";
+import type { CompatSettings } from "../compat/settings.ts";
 import { requireMode, requireNetwork, usesSandbox } from "../guard/modes.ts";
 import { decide } from "../guard/policy/decide.ts";
 import { warningsAbout } from "../guard/policy/rule-warnings.ts";
@@ -61,8 +63,10 @@ async function explainer({ perm, net }: { perm?: string; net?: string }): Promis
   const network = requireNetwork(net ?? settings.network);
   const sandbox = usesSandbox(mode) && settings.sandbox && (await hasSandbox(project));
   const caller = { cwd: project };
-  const problems = all.problemsOf("guard");
-  const situation = situationOf({ project, settings, problems, mode, network, sandbox, tool: "bash", caller });
+  const setUp = all.isEnabled("compat") ? new SetUp(project, all.of("compat") as CompatSettings) : undefined;
+  const problems = [...all.problemsOf("guard"), ...(setUp?.found.lostRules ?? [])];
+  const foreign = setUp?.rules();
+  const situation = situationOf({ project, settings, problems, foreign, mode, network, sandbox, tool: "bash", caller });
   return (command) => {
     const { action, reason } = decide([{ kind: "run", command }], situation);
     return { command, decision: action, reason };

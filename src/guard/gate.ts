@@ -15,7 +15,8 @@ import { changeProjectGrants } from "./grants.ts";
 import type { Replies } from "./hub/bus.ts";
 import { consult, decideWith, NO_REPLIES } from "./hub/opinions.ts";
 import { usesSandbox } from "./modes.ts";
-import type { Decision, Situation } from "./policy/types.ts";
+import { judgePath } from "./policy/paths.ts";
+import { type Decision, type Situation, singlesOut } from "./policy/types.ts";
 import type { GuardSession, Judge, Proposal, Settlement } from "./proposal.ts";
 import { askerOf, bodyOf, choicesFor, describe } from "./question.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
@@ -41,7 +42,8 @@ export class Gate implements Judge {
     return situationOf({
       project: kit.settings.cwd,
       settings,
-      problems: kit.settings.problemsOf("guard"),
+      problems: [...kit.settings.problemsOf("guard"), ...(kit.ports.setUp?.problems() ?? [])],
+      foreign: kit.ports.setUp?.rules(),
       mode: state.mode,
       network: state.networkSetting,
       grants: state.chosen.grants,
@@ -51,6 +53,11 @@ export class Gate implements Judge {
       sandbox: this.#hasSandbox && settings.sandbox && !(tool === "bash" ? bashOwner(pi) : kit.tools.yielded.has(tool)),
       ...changes,
     });
+  }
+
+  closes(path: string): string | undefined {
+    const situation = this.situation({ tool: "read", caller: { cwd: this.host.kit.settings.cwd } });
+    return judgePath(situation.files.spell(path), "read", "tool", situation).find(singlesOut)?.reason;
   }
 
   /** Starts the sandbox on first use, and says once if there is none. */

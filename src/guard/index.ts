@@ -33,6 +33,7 @@ const guard = defineFeature({
     const gate = lazy(() => import("./gate.ts").then(({ Gate }) => new Gate(host)));
     const port: GuardPort = {
       shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
+      closes: async (path) => (await gate()).closes(path),
       mode: () => state.mode.name,
       trustsFully: () => state.mode.trust === "full",
       setMode: (mode) => state.setMode(mode),

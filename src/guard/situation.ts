@@ -4,6 +4,7 @@ import { getDocsPath, getExamplesPath, getReadmePath } from "@earendil-works/pi-
 import type { Caller } from "../kit/caller.ts";
 import { spillDir } from "../kit/output/spill.ts";
 import { errorMessage } from "../kit/output/text.ts";
+import type { ForeignRule } from "../kit/ports/set-up.ts";
 import type { Files } from "../kit/process/disk.ts";
 import { escapeWildcards } from "../kit/storage/glob.ts";
 import { packagePath } from "../kit/storage/paths.ts";
@@ -25,6 +26,8 @@ export interface Inputs extends Pick<Situation, "tool" | "caller" | "sandbox"> {
   network: NetworkSetting;
   /** Allow rules beyond those of the settings and the project. */
   grants?: string[];
+  /** From other agents' settings. */
+  foreign?: ForeignRule[];
   /** What the user has allowed for one command. */
   once?: string[];
   /** The main file of each loaded skill. */
@@ -49,10 +52,10 @@ export function situationOf(inputs: Inputs): Situation {
   let rules: RuleBook;
   try {
     const granted = [...(inputs.grants ?? []), ...(inputs.once ?? []), ...projectGrants(inputs.project)];
-    rules = new RuleBook({ ...lists, allow: [...lists.allow, ...granted] }, anchors);
+    rules = new RuleBook({ ...lists, allow: [...lists.allow, ...granted] }, anchors, inputs.foreign);
   } catch (error) {
     problems.push(errorMessage(error));
-    rules = new RuleBook(lists, anchors);
+    rules = new RuleBook(lists, anchors, inputs.foreign);
   }
   return {
     mode,

@@ -11,7 +11,12 @@ import type { ContextSettings } from "./settings.ts";
 const SECRET_FILE = "secret file";
 export const SKILL = "loaded skill";
 const CHILD_RESULT = "child result";
-const CUSTOM_TYPES: Record<string, string> = { "rig:skill": SKILL, "rig:inbox": CHILD_RESULT };
+const INSTRUCTIONS = "project instructions";
+const CUSTOM_TYPES: Record<string, string> = {
+  "rig:skill": SKILL,
+  "rig:inbox": CHILD_RESULT,
+  "rig:instructions": INSTRUCTIONS,
+};
 
 export type CallReader = (block: ToolCall) => Call;
 
@@ -55,6 +60,7 @@ export function contentProtection(message: AgentMessage): string | undefined {
   }
   const text = messageText(message);
   if (/^<skill\s/m.test(text)) return SKILL;
+  if (/^<project_instructions path=/m.test(text)) return INSTRUCTIONS;
   if (hasProtectTag(text)) return "<protect> text";
   return Array.isArray(message.content) && message.content.some(({ type }) => type === "image") ? "image" : undefined;
 }

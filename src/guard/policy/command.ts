@@ -11,6 +11,7 @@ import {
   isLetOut,
   judgeLeaving,
   judgeLoginStep,
+  needsLogin,
   onlyWritesNamedPaths,
   outsideRule,
 } from "./leaving.ts";
@@ -100,12 +101,16 @@ function* inSandboxIfPossible(subject: Subject): Work<CommandJudgement> {
     mustWriteOutside ||= hasUnreachableWrite(step, outline.destinations, situation);
   }
   // Publishing needs credentials, so it leaves the sandbox even where a rule spares the question.
-  const needsLogin = logins.size > 0 || parsed.steps.some(needsCredentials);
-  if (!needsLogin && !mustWriteOutside) return staying;
+  const isForLogin = logins.size > 0 || parsed.steps.some(needsCredentials);
+  if (!isForLogin && !mustWriteOutside) return staying;
 
   // Outside the sandbox, the rest of the line is judged as it would be without one.
   const plainWrites = parsed.steps.filter((step) => onlyWritesNamedPaths(step, situation));
   const rest = yield* withoutSandbox(subject, new Set([...logins.keys(), ...plainWrites]));
+  // A rule lets a command out, but does not make the rest of its line ask.
+  const mustLeave =
+    mustWriteOutside || parsed.steps.some((step) => needsCredentials(step) || needsLogin(step.text, situation));
+  if (!mustLeave && rest.length > 0) return staying;
   // Only the first few reasons are shown, so those that make it leave come first.
   const causes = new Set(inside.map(({ code }) => code));
   const isCause = ({ code }: Objection): boolean => causes.has(code);
@@ -116,7 +121,7 @@ function* inSandboxIfPossible(subject: Subject): Work<CommandJudgement> {
   // A rule for `npm test *` would let it out of every later line too.
   const forThisLine = (one: Objection): Objection =>
     one.code === "change" ? { ...one, rule: outsideRule(command) } : one;
-  return { objections: needsLogin ? objections : objections.map(forThisLine), sandboxed: false };
+  return { objections: isForLogin ? objections : objections.map(forThisLine), sandboxed: false };
 }
 
 function needsCredentials({ risk }: Step): boolean {

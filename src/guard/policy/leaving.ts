@@ -6,6 +6,7 @@ import { departuresOf } from "./destinations.ts";
 import { holds } from "./machine.ts";
 import { isClosedToCommands, isOutsideForCommands, judgePath } from "./paths.ts";
 import { quote } from "./quote.ts";
+import type { Rule } from "./rules.ts";
 import { ask, deny, type Objection, type Situation } from "./types.ts";
 
 const FILE_PROGRAMS = /^(mkdir|touch|rm|rmdir|tee|cp|mv) /;
@@ -48,15 +49,19 @@ export function isLetOut(text: string, { rules }: Situation): boolean {
 export function judgeLoginStep(step: Step, situation: Situation): Objection[] | undefined {
   const { text } = step;
   const { rules, caller } = situation;
-  const isCovered = !caller.child?.root && rules.find("allow", ["outside"], text);
-  if (!isCovered && !needsLogin(text, situation)) return undefined;
+  const isNeeded = needsLogin(text, situation);
+  // Whoever allows `gh pr view *` means it to work. A rule for every command does not say that much.
+  const namesIt = (rule: Rule): boolean => isNeeded && !rule.pattern.startsWith("*") && rule.matches(text);
+  const isNamed = rules.find("allow", ["outside"], text) || rules.of("allow", "command").some(namesIt);
+  const isCovered = isNamed && !caller.child?.root;
+  if (!isCovered && !isNeeded) return undefined;
   const query = GH_QUERY.exec(text)?.[0];
   const rule = query ? `outside:${query} *` : outsideRule(text);
   const objections = judgeLeaving(text, `${quote(text)} needs your login`, rule, situation);
   return isCovered ? objections.filter((objection) => objection.rule === undefined) : objections;
 }
 
-function needsLogin(text: string, situation: Situation): boolean {
+export function needsLogin(text: string, situation: Situation): boolean {
   if (!GH.test(text)) return REMOTE_SHELL.test(text);
   const { rules, env, places } = situation;
   const hasToken = ["GH_TOKEN", "GITHUB_TOKEN"].some((name) => env[name] && rules.find("allow", ["env"], name));

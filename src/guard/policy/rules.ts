@@ -1,5 +1,6 @@
 // A rule is `kind:pattern`. `*` matches anything, slashes and line breaks too; `?` matches one character.
 import { isAbsolute, join, resolve } from "node:path/posix";
+import type { ForeignRule } from "../../kit/ports/set-up.ts";
 import {
   escapeWildcards,
   hasWildcard,
@@ -9,6 +10,7 @@ import {
 } from "../../kit/storage/glob.ts";
 import { expandHome, foldSpelling } from "../../kit/storage/resolve-path.ts";
 import type { Rules } from "../modes.ts";
+import { compileGlob } from "./glob-rules.ts";
 import {
   type Anchors,
   inProjectToo,
@@ -37,8 +39,11 @@ export interface Rule {
 export class RuleBook {
   readonly #rules: Record<keyof Rules, Rule[]>;
 
-  constructor(rules: Rules, anchors: Anchors) {
-    const compile = (list: keyof Rules): Rule[] => rules[list].map((source) => compileRule(source, list, anchors));
+  constructor(rules: Rules, anchors: Anchors, foreign: readonly ForeignRule[] = []) {
+    const compile = (list: keyof Rules): Rule[] => [
+      ...rules[list].map((source) => compileRule(source, list, anchors)),
+      ...foreign.filter((rule) => rule.list === list).map((rule) => compileForeign(rule, anchors)),
+    ];
     this.#rules = { allow: compile("allow"), ask: compile("ask"), deny: compile("deny") };
   }
 
@@ -58,6 +63,20 @@ export class RuleBook {
   find(list: keyof Rules, kinds: RuleKind[], ...texts: string[]): Rule | undefined {
     return this.of(list, ...kinds).find((rule) => texts.some(rule.matches));
   }
+}
+
+/** A set-up can have hundreds, and a book is made for each decision. */
+const compiled = new WeakMap<ForeignRule, Rule>();
+
+function compileForeign(foreign: ForeignRule, anchors: Anchors): Rule {
+  const { kind, pattern, list, source } = foreign;
+  const compile = (): Rule => {
+    if (PATH_KINDS.includes(kind)) return compileGlob(foreign, anchors);
+    return { ...compileRule(`${kind}:${pattern}`, list, anchors), source };
+  };
+  const rule = compiled.get(foreign) ?? compile();
+  compiled.set(foreign, rule);
+  return rule;
 }
 
 function compileRule(source: string, list: keyof Rules, anchors: Anchors): Rule {

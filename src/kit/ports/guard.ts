@@ -49,6 +49,8 @@ export interface GuardPort {
    * Start the result with exactly the `env` that it carries, in any folder.
    */
   shell(command: string, request: ShellRequest): Promise<ShellLaunch>;
+  /** Why a file must not reach the model unasked, if a rule or its being a credential says so. Asks nothing. */
+  closes(path: string): Promise<string | undefined>;
   /** The mode as `/perm` takes it, such as `smart+`. */
   mode(): string;
   /** Whether the mode asks about nothing in the project, as `yolo` does. */

@@ -5,6 +5,7 @@ import type { HistoryPort } from "./history.ts";
 import type { MaskingPort } from "./masking.ts";
 import type { ProcessesPort } from "./processes.ts";
 import type { PromptPort } from "./prompt.ts";
+import type { SetUpPort } from "./set-up.ts";
 import type { SkillsPort } from "./skills.ts";
 
 /** The few links between areas. The provider assigns its port in `setup`; it is absent while that feature is off. */
@@ -16,5 +17,6 @@ export interface Ports {
   agents?: AgentsPort;
   processes?: ProcessesPort;
   prompt?: PromptPort;
+  setUp?: SetUpPort;
   skills?: SkillsPort;
 }

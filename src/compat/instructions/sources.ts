@@ -1,0 +1,56 @@
+// Which instruction files a folder has.
+import { join } from "node:path";
+import { disk } from "../../kit/process/disk.ts";
+import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
+import type { SetUp } from "../set-up/set-up.ts";
+import { splitRule } from "./markdown.ts";
+import type { Reader, Source } from "./reader.ts";
+
+const MAX_RULE_FOLDERS = 200;
+export const AGENTS_NAMES = ["AGENTS.override.md", "AGENTS.md"];
+
+export interface Rule extends Source {
+  globs: string[];
+  /** Of a route from the folder that holds `.claude`. */
+  matches: Matcher;
+}
+
+export function filesOf(folder: string, setUp: SetUp): Source[] {
+  const fallbacks = setUp.reads("codex") ? setUp.found.fallbackNames : [];
+  const shared = existing(folder, [...AGENTS_NAMES, ...fallbacks]).slice(0, 1);
+  const claudes = setUp.reads("claude") ? existing(folder, ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"]) : [];
+  return [...shared, ...claudes];
+}
+
+export function existing(folder: string, names: string[]): Source[] {
+  return names.map((name) => ({ path: join(folder, name) })).filter(({ path }) => disk.kind(path) === "file");
+}
+
+/** Every Markdown file below a `rules` folder. Links are followed, each once. */
+export function rulesIn(root: string, reader: Reader): Rule[] {
+  const rules: Rule[] = [];
+  const folders = new Map([[disk.real(root), root]]);
+  for (const folder of folders.values()) {
+    for (const path of disk
+      .list(folder)
+      .sort()
+      .map((name) => join(folder, name))) {
+      const kind = disk.kind(path);
+      if (kind === "folder" && folders.size < MAX_RULE_FOLDERS && !folders.has(disk.real(path)))
+        folders.set(disk.real(path), path);
+      if (kind !== "file" || !/\.md$/i.test(path)) continue;
+      const { globs } = splitRule(reader.textOf(path) ?? "");
+      rules.push({ path, isRule: true, globs, matches: matcherOf(globs) });
+    }
+  }
+  return rules;
+}
+
+/** A folder stands for all below it. */
+function matcherOf(written: string[]): Matcher {
+  const forms = (globs: string[]): string[] =>
+    globs.map((glob) => glob.replace(/^!?\.?\//, "").replace(/^!|\/$/g, "")).flatMap((glob) => [glob, `${glob}/**`]);
+  const isNamed = globMatcher(forms(written.filter((glob) => !glob.startsWith("!"))));
+  const isExcepted = globMatcher(forms(written.filter((glob) => glob.startsWith("!"))));
+  return (route) => isNamed(route) && !isExcepted(route);
+}

@@ -1,0 +1,146 @@
+// The set-up of one Pi session, and which parts of it may be used.
+import type { Refusal } from "../../kit/caller.ts";
+import type { Effect } from "../../kit/effects.ts";
+import type { Dialect, FolderKind, ForeignRule, HookSource, Origin, SetUpConsent } from "../../kit/ports/set-up.ts";
+import type { CompatSettings } from "../settings.ts";
+import { findClaude } from "./claude.ts";
+import { findCodex } from "./codex.ts";
+import { Findings, type Piece } from "./pieces.ts";
+import { type Claim, claimOf, powerOf, powersIn, readRecord, recordTrust } from "./trust.ts";
+
+/** `home` waits for the user's yes to their own set-up, and `trust` for `/rig trust`. */
+export type State = "used" | "home" | "trust" | "off";
+
+export class SetUp {
+  readonly found = new Findings();
+  readonly project: string;
+  /** Called when something that was trusted has changed while Pi runs. */
+  onChange: (path: string) => void = () => {};
+  readonly #settings: CompatSettings;
+  readonly #record: ReturnType<typeof readRecord>;
+  /** Files outside the project that its instructions import. */
+  readonly #imports = new Map<string, Claim>();
+  readonly #states = new Map<Piece, State>();
+  #rules: ForeignRule[] | undefined;
+
+  constructor(project: string, settings: CompatSettings) {
+    this.project = project;
+    this.#settings = { ...settings };
+    this.#record = readRecord(project);
+    if (settings.claude !== false) findClaude(this.found, project);
+    if (settings.codex !== false) findCodex(this.found, project);
+  }
+
+  reads(dialect: Dialect): boolean {
+    return this.#settings[dialect] !== false;
+  }
+
+  usesHome(dialect: Dialect): boolean {
+    return this.#settings[dialect] === true;
+  }
+
+  wasOffered(dialect: Dialect): boolean {
+    return this.#record.offered.includes(dialect);
+  }
+
+  stateOf(piece: Piece): State {
+    const state = this.#states.get(piece) ?? this.#judge(piece);
+    this.#states.set(piece, state);
+    return state;
+  }
+
+  used<Kind extends Piece["kind"]>(kind: Kind): Extract<Piece, { kind: Kind }>[] {
+    const isKind = (piece: Piece): piece is Extract<Piece, { kind: Kind }> => piece.kind === kind;
+    return this.found.pieces.filter(isKind).filter((piece) => this.stateOf(piece) === "used");
+  }
+
+  hooks(): HookSource[] {
+    for (const piece of this.used("hooks")) {
+      this.#states.delete(piece);
+      if (this.stateOf(piece) !== "used") this.onChange(piece.origin.path);
+    }
+    return this.used("hooks").map(({ origin, events }) => ({ ...origin, events }));
+  }
+
+  folders(kind: FolderKind): Origin[] {
+    const origins = this.used("folder").flatMap(({ holds, origin }) => (holds === kind ? [origin] : []));
+    return ["home", "project"].flatMap((scope) => origins.filter((origin) => origin.scope === scope));
+  }
+
+  rules(): ForeignRule[] {
+    this.#rules ??= this.used("rule").flatMap(({ rules }) => rules);
+    return this.#rules;
+  }
+
+  /** The guard has no rule for a role, so `Agent(name)` is applied here. */
+  refuseAgent(effects: readonly Effect[]): Refusal | undefined {
+    const roles = effects.flatMap((effect) => (effect.kind === "agent" ? [effect.role.toLowerCase()] : []));
+    if (roles.length === 0) return undefined;
+    const denial = this.used("rule").find(
+      ({ list, role }) => list === "deny" && roles.includes(role?.toLowerCase() ?? ""),
+    );
+    return (
+      denial && {
+        code: "rule",
+        reason: `Refused: the rule "${denial.entry} in ${denial.origin.path}" denies this agent.`,
+      }
+    );
+  }
+
+  trusts({ scope, path }: Origin): boolean {
+    const power = scope === "project" ? powerOf(path) : undefined;
+    return power === undefined || this.#record.trusted.has(power.digest);
+  }
+
+  /** Whether the user has agreed to this. If not, `/rig trust` offers it from now on. */
+  trustsImport(claim: Claim): boolean {
+    this.#imports.set(claim.digest, claim);
+    return this.#record.trusted.has(claim.digest);
+  }
+
+  /** Cheap enough for each start, since it opens no command or skill. */
+  get awaitsTrust(): boolean {
+    return this.found.pieces.some((piece) => this.stateOf(piece) === "trust");
+  }
+
+  consent(): SetUpConsent | undefined {
+    const usable = this.found.pieces.filter((piece) => ["used", "trust"].includes(this.stateOf(piece)));
+    const folders = usable.filter(({ kind, origin }) => kind === "folder" && origin.scope === "project");
+    const claims = [
+      ...usable.flatMap((piece) => claimOf(piece, this.project) ?? []),
+      ...folders.flatMap(({ origin }) => powersIn(origin.path)),
+      ...this.#imports.values(),
+    ];
+    const all = [...new Map(claims.map((claim) => [claim.digest, claim])).values()];
+    if (all.length === 0) return undefined;
+    const fresh = all.filter(({ digest }) => !this.#record.trusted.has(digest));
+    const kept = all.filter((claim) => !fresh.includes(claim));
+    return {
+      shown: grouped(fresh.length > 0 ? fresh : all),
+      isAwaited: fresh.length > 0,
+      // A no to what is new leaves the rest as it was.
+      record: (isGiven) =>
+        recordTrust(
+          this.project,
+          (isGiven ? all : fresh.length > 0 ? kept : []).map(({ digest }) => digest),
+        ),
+    };
+  }
+
+  #judge(piece: Piece): State {
+    const { dialect, scope } = piece.origin;
+    if (piece.kind === "rule" && piece.list !== "allow") return "used";
+    const { hooksOff } = this.found;
+    const areHooksOff = hooksOff.has("all") || (hooksOff.has("project") && scope === "project");
+    if (piece.kind === "hooks" && dialect === "claude" && areHooksOff) return "off";
+    if (scope === "home" && !this.usesHome(dialect)) return "home";
+    const claim = claimOf(piece, this.project);
+    return claim && !this.#record.trusted.has(claim.digest) ? "trust" : "used";
+  }
+}
+
+/** Each file's name once, above its parts. */
+function grouped(claims: Claim[]): string {
+  const byFile = Map.groupBy(claims, ({ shown }) => shown.slice(0, shown.indexOf("\n")));
+  return [...byFile].map(([file, own]) => file + own.map(({ shown }) => shown.slice(file.length)).join("")).join("\n");
+}

@@ -1,0 +1,115 @@
+// What of a project's set-up the user has agreed to. Each part counts by itself, so a new rule does not stop the hooks.
+import { createHash } from "node:crypto";
+import { basename, dirname, join, resolve } from "node:path";
+import { Type } from "typebox";
+import { attempt, disk } from "../../kit/process/disk.ts";
+import { isWithin } from "../../kit/storage/paths.ts";
+import { readStore, updateStore } from "../../kit/storage/store.ts";
+import type { Piece } from "./pieces.ts";
+
+const MAX_SCRIPT_BYTES = 1024 * 1024;
+const MAX_FILES = 300;
+const PROJECT_VARIABLE = /["']?(\$\{?CLAUDE_PROJECT_DIR(:-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\))["']?\//g;
+/** Running a hook fills these. */
+const GENERATED = /^(__pycache__|node_modules|\.venv|logs?|\.\w*cache)$/;
+const CODE = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1)$/;
+/** Claude Code's frontmatter keys by which a command, skill or agent runs or allows something. */
+const POWERS = /^\s*(allowed[-_]?tools|hooks|mcpServers|permissionMode)\s*:/im;
+
+const STORE = {
+  file: "set-up.json",
+  version: 1,
+  schema: Type.Object({
+    /** The agents whose home set-up has been offered. */
+    offered: Type.Array(Type.String()),
+    /** Digests, by project. */
+    trusted: Type.Record(Type.String(), Type.Array(Type.String())),
+  }),
+  empty: () => ({ offered: [] as string[], trusted: {} as Record<string, string[]> }),
+};
+
+/** One thing that needs consent. */
+export interface Claim {
+  digest: string;
+  shown: string;
+}
+
+/** An unreadable record means no. */
+export function readRecord(project: string): { offered: string[]; trusted: Set<string> } {
+  const { offered, trusted } = attempt(() => readStore(STORE)) ?? STORE.empty();
+  return { offered, trusted: new Set(trusted[disk.real(project)]) };
+}
+
+export async function recordTrust(project: string, digests: string[]): Promise<void> {
+  await updateStore(STORE, (all) => ({ ...all, trusted: { ...all.trusted, [disk.real(project)]: digests } }));
+}
+
+export async function recordOffer(agents: string[]): Promise<void> {
+  await updateStore(STORE, (all) => ({ ...all, offered: [...new Set([...all.offered, ...agents])] }));
+}
+
+export function claim(path: string, shown: string, ...hidden: (string | Buffer)[]): Claim {
+  const hash = createHash("sha256").update(`${path}\0${shown}`);
+  for (const part of hidden) hash.update("\0").update(part);
+  return { digest: hash.digest("hex").slice(0, 32), shown: `${path}\n  ${shown.replaceAll("\n", "\n  ")}` };
+}
+
+/** Undefined for a piece that can only restrict or instruct. */
+export function claimOf(piece: Piece, project: string): Claim | undefined {
+  const { path, scope, plugin } = piece.origin;
+  if (plugin && piece.isChosenByProject) return claim(plugin.root, `the plugin ${plugin.name}`);
+  if (scope === "home") return undefined;
+  switch (piece.kind) {
+    case "hooks":
+      return hooksClaim(path, piece.events, project);
+    case "server":
+      return claim(path, `server ${piece.name}: ${JSON.stringify(piece.config)}`);
+    case "rule":
+      return piece.list === "allow" ? claim(path, `allow ${piece.entry}`) : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** For the files of a project's folder of commands, skills or agents that run or allow something. */
+export function powersIn(folder: string): Claim[] {
+  return filesBelow(folder, /\.md$/i).flatMap((path) => powerOf(path) ?? []);
+}
+
+export function powerOf(path: string): Claim | undefined {
+  const head = /^\s*---\r?\n(.*?)\r?\n---/s.exec(new TextDecoder().decode(contentOf(path)))?.[1] ?? "";
+  return POWERS.test(head) ? claim(path, head.slice(head.search(POWERS)).trim()) : undefined;
+}
+
+/** With the project's scripts that they name, and the code in the `hooks` folder, which those can load. */
+function hooksClaim(path: string, events: unknown, project: string): Claim {
+  const shown = JSON.stringify(events, null, 1) ?? "";
+  const top = dirname(dirname(path));
+  const words = shown
+    .replaceAll('\\"', '"')
+    .replace(PROJECT_VARIABLE, " ")
+    .split(/[\s"';|&<>()=]+/);
+  const named = words.flatMap((word) => [top, project].map((base) => resolve(base, word)));
+  const isScript = (file: string): boolean =>
+    CODE.test(file) || (!basename(file).includes(".") && disk.bytes(file, 0, 2)?.toString() === "#!");
+  const own = [...new Set(named)].filter((file) => isWithin(top, file) && disk.kind(file) === "file" && isScript(file));
+  const scripts = [...new Set([...own, ...filesBelow(join(dirname(path), "hooks"), CODE)])];
+  return claim(path, `hooks ${shown.replace(/\n\s*/g, " ")}`, ...scripts.flatMap((file) => [file, contentOf(file)]));
+}
+
+function contentOf(path: string): Buffer {
+  return disk.bytes(path, 0, MAX_SCRIPT_BYTES) ?? Buffer.alloc(0);
+}
+
+function filesBelow(root: string, wanted: RegExp): string[] {
+  const files: string[] = [];
+  const folders = [root];
+  for (const folder of folders) {
+    for (const name of disk.list(folder).sort()) {
+      const path = join(folder, name);
+      if (wanted.test(name)) files.push(path);
+      else if (folders.length < MAX_FILES && !GENERATED.test(name) && disk.kind(path) === "folder") folders.push(path);
+    }
+  }
+  return files;
+}
