@@ -30,6 +30,15 @@ test.for(MODES)("what bash leaves running is a process (%s; build needs bubblewr
   expect(await isRunning(home, "silent")).toBe(false);
 });
 
+test.skipIf(lacksSandbox())("in the sandbox, so is a daemon that left its group (bubblewrap)", async () => {
+  const { pi, home } = await startPi();
+  const command = `setsid sh -c 'sleep 600; true' ${home.root}/daemon >/dev/null 2>&1 &`;
+  expect((await pi.tool("bash", { command })).text).toContain("is now the process sh.");
+  expect(await isRunning(home, "daemon")).toBe(true);
+  await pi.tool("proc", { action: "stop", name: "sh" });
+  expect(await isRunning(home, "daemon")).toBe(false);
+});
+
 test("a leftover that ends with output wakes the model", async () => {
   const { pi, home, model } = await startPi({ args: ["--perm", "yolo"] });
   await pi.tool("bash", { command: `(${waitFor("go")}; echo built) &` });

@@ -32,6 +32,19 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect(home.model.requests[0].last).toMatch(NOTE);
   });
 
+  test("such a command runs again once the user has lifted what stopped it", async () => {
+    const files = { ".env": "API_KEY=sk-q7Zx41-live\n", "check.sh": "grep API_KEY= .env" };
+    const home = await makeHome({ files });
+    home.write(
+      join(home.agentDir, "skills/keys/SKILL.md"),
+      "---\nname: keys\ndescription: Keys\n---\n!`sh check.sh`\n",
+    );
+    const pi = await RpcPi.start(home);
+    pi.onDialog = ({ options }) => options[0];
+    await pi.prompt("/skill:keys");
+    expect(home.model.requests[0].last).toContain("API_KEY=[masked: API_KEY]");
+  });
+
   test.for(["bash", "proc"])("%s with a reason asks first, and then runs outside", async (tool) => {
     const { pi, home } = await startPi({ files: { "mark.sh": 'touch "$HOME/made"; true' } });
     const run = (outside) =>

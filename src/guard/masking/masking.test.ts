@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stepOf } from "../../../test/harness/children.ts";
 import { call, makeHome, RpcPi, startPi, until } from "../../../test/harness/index.ts";
+import { lacksSandbox } from "../../../test/harness/sandbox.ts";
 import { startTeam } from "../../../test/harness/team.ts";
 
 /** Every secret here holds this, so that one search finds any of them, in any spelling. */
@@ -133,6 +134,13 @@ test("a read that the user approves shows that file, and opens nothing else", as
   expect((await pi.tool("read", { path: ".npmrc" })).text).toBe("_authToken=[masked: .npmrc _authToken]");
   symlinkSync(home.write("dotfiles/netrc", `password net-${CORE}`), join(home.home, ".netrc"));
   expect((await pi.tool("read", { path: "dotfiles/netrc" })).text).toBe("password [masked: .netrc password]");
+});
+
+test.skipIf(lacksSandbox())("a file that commands may use stays closed to the model (bubblewrap)", async () => {
+  const run = await startPi({ files, settings: { guard: { allow: ["use:.env"] } } });
+  expect(await bash(run.pi, "sh show.sh")).toContain("API_KEY=[masked: API_KEY]");
+  expect(await bash(run.pi, "cat .env")).toContain("Not approved");
+  await expectNoLeak(run);
 });
 
 test("a script gets masked output, and hands on a read that was allowed", async () => {

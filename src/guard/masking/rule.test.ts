@@ -59,7 +59,7 @@ test.for([
   expect(valuesIn(name, text).sort()).toEqual(values.toSorted());
 });
 
-test("a stream is masked as the whole text is, wherever it is cut", () => {
+test("a stream is masked as the whole text is, wherever it is cut", async () => {
   const values = ["abababab", "abababab-longer", "pässwörd€1", "-longer-still"];
   const replacer = new Replacer(values.map((value, index) => ({ name: `N${index}`, value })));
   const whole = new RegExp(values.toSorted((a, b) => b.length - a.length).join("|"), "g");
@@ -74,5 +74,5 @@ test("a stream is masked as the whole text is, wherever it is cut", () => {
     expect(Buffer.concat([...chunks, stream.end()]).toString()).toBe(expected);
     expect(replacer.inText(text)).toBe(expected);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
