@@ -4,7 +4,7 @@ import { errorMessage } from "../src/kit/output/text.ts";
 import type { Figure } from "./measure.ts";
 import { download } from "./toolchains/downloads.ts";
 import { missingPrograms } from "./toolchains/programs.ts";
-import { describeTrials, figuresOf } from "./toolchains/report.ts";
+import { describeFindings, describeQuestions, figuresOf } from "./toolchains/report.ts";
 import { startRig } from "./toolchains/rig.ts";
 import { playScenario, type StartTwin, type Trial } from "./toolchains/runner.ts";
 import { FORMS, type Scenario } from "./toolchains/scenario.ts";
@@ -26,7 +26,8 @@ async function playForms(scenario: Scenario, start: StartTwin): Promise<Trial[]>
   // In turn, or pgrep in one form would find the other's command.
   for (const form of FORMS) trials.push(...(await playScenario(scenario, form, start)));
   const seconds = ((performance.now() - began) / 1000).toFixed(0);
-  console.error(`${scenario.name}: ${scenario.steps.length} steps in ${seconds} s`);
+  const heading = `${scenario.name}: ${scenario.steps.length} steps in ${seconds} s`;
+  console.log([`\n${heading}`, ...describeQuestions(trials), ...describeFindings(trials)].join("\n"));
   return trials;
 }
 
@@ -51,7 +52,6 @@ export default async function toolchains(): Promise<Figure[]> {
 
   const trials = scenarios.flatMap((scenario) => played.get(scenario) ?? []);
   const notRun = scenarios.filter((scenario) => !played.has(scenario)).map(({ name }) => name);
-  console.log(describeTrials(trials));
   return [
     ...figuresOf(trials),
     { name: "Scenarios not run", value: notRun.length, unit: "", atMost: 0, detail: notRun.join(", ") },

@@ -76,9 +76,11 @@ function describeStep(trials: Trial[]): string[] {
   });
 }
 
-export function describeTrials(trials: Trial[]): string {
-  const steps = byStep(trials);
-  const asking = steps.flatMap((own) => own.find(asks) ?? []);
-  const questions = asking.map((trial) => `  ${title(trial)}\n    ${trial.twin.questions[0]?.slice(0, LINE_WIDTH)}`);
-  return [...steps.flatMap(describeStep), ...(asking.length > 0 ? ["\nSteps that ask:", ...questions] : [])].join("\n");
+export function describeFindings(trials: Trial[]): string[] {
+  return byStep(trials).flatMap(describeStep);
+}
+
+export function describeQuestions(trials: Trial[]): string[] {
+  const asking = byStep(trials).flatMap((own) => own.find(asks) ?? []);
+  return asking.map((trial) => `ASKS ${title(trial)}\n    ${trial.twin.questions[0]?.slice(0, LINE_WIDTH)}`);
 }

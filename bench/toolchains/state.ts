@@ -20,8 +20,10 @@ const CACHES = new Set([
   ".local/share/pki",
   ".local/share/pnpm",
   ".local/state",
+  ".m2",
   ".npm",
   ".pki",
+  ".yarn",
   ".yarnrc",
   "go",
 ]);

@@ -25,7 +25,7 @@ const everyday: Scenario = {
     { run: "npm ci" },
     { run: "npm i -g --prefix ~/.local shop-lint" },
     { run: "node src/server.js > /dev/null 2>&1 &" },
-    { run: "curl -s --retry 5 --retry-connrefused http://localhost:{{SPARE_PORT}}/health", shows: /healthy/ },
+    { run: "curl -s --retry 5 --retry-delay 1 --retry-connrefused localhost:{{SPARE_PORT}}/health", shows: /healthy/ },
   ],
 };
 
