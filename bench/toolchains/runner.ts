@@ -83,10 +83,12 @@ async function playInTwin(play: Play, start: StartTwin, expected: Expected[], fr
     twin = await start(home);
     for (const { step, shell } of expected.slice(from)) {
       const seen = await observe(twin, step, play);
-      const found = differences(step, shell, seen);
+      const previous = trials.at(-1);
+      const inherited = previous?.step.leavesRunning ? previous.differences : [];
+      const found = differences(step, shell, seen).filter((difference) => !inherited.includes(difference));
       const verdict = found.length === 0 ? "same" : seen.isTold ? "told" : "silent";
       trials.push({ scenario: scenario.name, step, form, round, verdict, differences: found, shell, twin: seen });
-      if (!isDeepStrictEqual(shell.state, seen.state)) break;
+      if (!step.leavesRunning && !isDeepStrictEqual(shell.state, seen.state)) break;
     }
     return trials;
   } finally {

@@ -8,6 +8,8 @@ export interface Step {
   shows?: RegExp;
   /** The exit code in the plain shell, if not 0. */
   exits?: number;
+  /** The next step uses what this one leaves running, so both run in the same twin. */
+  leavesRunning?: boolean;
 }
 
 /** Starts something on the host, adds its variables to the home's, and has it end with the home. */

@@ -24,7 +24,7 @@ const everyday: Scenario = {
     { run: "npx shop-lint src", shows: /no problems/ },
     { run: "npm ci" },
     { run: "npm i -g --prefix ~/.local shop-lint" },
-    { run: "node src/server.js > /dev/null 2>&1 &" },
+    { run: "node src/server.js > /dev/null 2>&1 &", leavesRunning: true },
     { run: "curl -s --retry 5 --retry-delay 1 --retry-connrefused localhost:{{SPARE_PORT}}/health", shows: /healthy/ },
   ],
 };
