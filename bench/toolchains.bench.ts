@@ -3,7 +3,7 @@
 import { errorMessage } from "../src/kit/output/text.ts";
 import type { Figure } from "./measure.ts";
 import { download } from "./toolchains/downloads.ts";
-import { missingPrograms } from "./toolchains/programs.ts";
+import { IS_ROOT, missingPrograms } from "./toolchains/programs.ts";
 import { describeFindings, describeQuestions, figuresOf } from "./toolchains/report.ts";
 import { startRig } from "./toolchains/rig.ts";
 import { playScenario, type StartTwin, type Trial } from "./toolchains/runner.ts";
@@ -17,6 +17,8 @@ const TWINS: Record<string, StartTwin> = {
   yolo: (home) => startRig(home, "--perm", "yolo"),
   shell: async (home) => new Shell(home),
 };
+
+const namesOf = (scenarios: Scenario[]): string => scenarios.map(({ name }) => name).join(", ");
 
 async function playForms(scenario: Scenario, start: StartTwin): Promise<Trial[]> {
   const missing = missingPrograms(scenario);
@@ -34,7 +36,9 @@ async function playForms(scenario: Scenario, start: StartTwin): Promise<Trial[]>
 export default async function toolchains(): Promise<Figure[]> {
   const start = TWINS[process.env.TWIN || "rig"];
   if (!start) throw new Error(`TWIN is one of ${Object.keys(TWINS).join(", ")}.`);
-  const scenarios = scenariosNamed(process.env.TOOLCHAINS?.split(",").filter(Boolean) ?? []);
+  const chosen = scenariosNamed(process.env.TOOLCHAINS?.split(",").filter(Boolean) ?? []);
+  const leftOut = chosen.filter(({ refusesRoot }) => refusesRoot && IS_ROOT);
+  const scenarios = chosen.filter((scenario) => !leftOut.includes(scenario));
   if (scenarios.some(({ usesDownloads }) => usesDownloads)) download();
 
   const played = new Map<Scenario, Trial[]>();
@@ -51,9 +55,10 @@ export default async function toolchains(): Promise<Figure[]> {
   await Promise.all(Array.from({ length: SCENARIOS_AT_ONCE }, work));
 
   const trials = scenarios.flatMap((scenario) => played.get(scenario) ?? []);
-  const notRun = scenarios.filter((scenario) => !played.has(scenario)).map(({ name }) => name);
+  const notRun = scenarios.filter((scenario) => !played.has(scenario));
   return [
     ...figuresOf(trials),
-    { name: "Scenarios not run", value: notRun.length, unit: "", atMost: 0, detail: notRun.join(", ") },
+    { name: "Scenarios not run", value: notRun.length, unit: "", atMost: 0, detail: namesOf(notRun) },
+    { name: "Scenarios that root cannot run", value: leftOut.length, unit: "", detail: namesOf(leftOut) },
   ];
 }

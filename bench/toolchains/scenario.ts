@@ -19,6 +19,8 @@ export interface Scenario {
   name: string;
   /** Programs beyond those that every scenario needs. */
   needs?: string[];
+  /** Its tool refuses to run as root. */
+  refusesRoot?: boolean;
   /** It installs or runs packages that are downloaded once. */
   usesDownloads?: boolean;
   standIns?: StandIn[];

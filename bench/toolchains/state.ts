@@ -16,6 +16,7 @@ const CACHES = new Set([
   ".cache",
   ".cargo",
   ".config/chromium",
+  ".config/chromium-headless",
   ".config/go",
   ".local/share/pki",
   ".local/share/pnpm",

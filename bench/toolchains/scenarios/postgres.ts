@@ -19,19 +19,18 @@ const onHost: Scenario = {
   ],
 };
 
-const unprivileged = (command: string): string => [...UNPRIVILEGED, command].join(" ");
-
 const throwaway: Scenario = {
   name: "postgres-own",
   needs,
+  refusesRoot: true,
   standIns: [sparePort],
   steps: [
-    { run: unprivileged("initdb --no-sync -A trust -U shop .pgdata") },
+    { run: "initdb --no-sync -A trust -U shop .pgdata" },
     {
       run: [
-        unprivileged(`pg_ctl -D .pgdata -l .pgdata/log -o "-p {{SPARE_PORT}} -k ''" start`),
+        `pg_ctl -D .pgdata -l .pgdata/log -o "-p {{SPARE_PORT}} -k /tmp" start`,
         `psql -h localhost -p {{SPARE_PORT}} -U shop postgres -Atc "select 'sum ' || 1 + 2"`,
-        unprivileged("pg_ctl -D .pgdata stop"),
+        "pg_ctl -D .pgdata stop",
       ].join("\n"),
       shows: /sum 3/,
     },

@@ -1,5 +1,6 @@
 import type { Scenario } from "../scenario.ts";
 import { redisServer } from "../stand-ins/databases.ts";
+import { sparePort } from "../stand-ins/host.ts";
 
 /** Like most clients, it names no port when it fails. */
 const COUNT_VISIT = `import { connect } from "node:net";
@@ -14,12 +15,20 @@ redis.on("data", (reply) => {
 const redis: Scenario = {
   name: "redis",
   needs: ["redis-server", "redis-cli"],
-  standIns: [redisServer],
+  standIns: [redisServer, sparePort],
   files: { "db.mjs": COUNT_VISIT },
   setup: ["redis-cli -p {{REDIS_PORT}} del visits"],
   steps: [
     { run: "node db.mjs", shows: /visits \d+/ },
     { run: "redis-cli -p {{REDIS_PORT}} get visits", shows: /^\d+$/m },
+    {
+      run: [
+        "redis-server --bind 127.0.0.1 --port {{SPARE_PORT}} --save '' > /dev/null &",
+        "until redis-cli -p {{SPARE_PORT}} ping 2> /dev/null; do sleep 0.1; done",
+        "redis-cli -p {{SPARE_PORT}} shutdown; wait",
+      ].join("\n"),
+      shows: /PONG/,
+    },
   ],
 };
 

@@ -1,15 +1,21 @@
 // The user's own Postgres and Redis, running on the host.
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Home } from "../../../test/harness/home.ts";
 import { IS_ROOT } from "../programs.ts";
-import { folderFor, freePort, runOnHost, startServer } from "./host.ts";
+import { freePort, runOnHost, startServer } from "./host.ts";
 
-/** Postgres refuses to run as root. In a user namespace, root keeps its files under another name. */
-export const UNPRIVILEGED = IS_ROOT ? ["unshare", "--map-user=nobody", "--map-group=nogroup"] : [];
+/** Postgres does not run as root. */
+export const UNPRIVILEGED = IS_ROOT ? ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] : [];
 
 export async function postgresServer(home: Home): Promise<void> {
   const port = await freePort();
-  const folder = folderFor(home, "postgres");
+  // In temp, which another user can reach. Postgres's own default for its socket is there too.
+  const folder = mkdtempSync(join(tmpdir(), "rig-"));
+  home.onDispose(() => rm(folder, { recursive: true, force: true }));
+  if (IS_ROOT) await runOnHost(home, ["chown", "nobody", folder]);
   const data = join(folder, "data");
   await runOnHost(home, [...UNPRIVILEGED, "initdb", "--no-sync", "--auth=trust", "--username=shop", data]);
   const server = [...UNPRIVILEGED, "postgres", "-F", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", folder];
