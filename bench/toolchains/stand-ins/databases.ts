@@ -1,5 +1,5 @@
 // The user's own Postgres and Redis, running on the host.
-import { mkdtempSync } from "node:fs";
+import { chmodSync, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -15,6 +15,8 @@ export async function postgresServer(home: Home): Promise<void> {
   // In temp, which another user can reach. Postgres's own default for its socket is there too.
   const folder = mkdtempSync(join(tmpdir(), "rig-"));
   home.onDispose(() => rm(folder, { recursive: true, force: true }));
+  // A folder for database sockets is open to every user.
+  chmodSync(folder, 0o755);
   if (IS_ROOT) await runOnHost(home, ["chown", "nobody", folder]);
   const data = join(folder, "data");
   await runOnHost(home, [...UNPRIVILEGED, "initdb", "--no-sync", "--auth=trust", "--username=shop", data]);
