@@ -72,6 +72,10 @@ const agents = defineFeature({
       run: async (request) => (await import("./runtime.ts")).runForFeature(await loadTeam(), request),
       list: () => list(),
     };
+    kit.ports.setUp?.readers.push(async () => {
+      const { describeForeign, loadRoles } = await import("./roles.ts");
+      return describeForeign(loadRoles(kit.settings.cwd, kit.ports.setUp));
+    });
     kit.carried.push(REWIRE_ENTRY);
     kit.checks.push(
       { id: "agents.roles", run: async (ctx) => (await import("./checks.ts")).checkRoles(ctx) },

@@ -25,8 +25,8 @@ export async function assignWorkspaces(
     (agent) =>
       agent.writeScope && !agent.readOnly && !(parent && (agent === parent || ledger.isVisible(parent, agent.id))),
   );
-  const wanting = planned.filter(({ agent }, index) => {
-    const wanted = items[index]?.workspace ?? "auto";
+  const wanting = planned.filter(({ agent, role }, index) => {
+    const wanted = items[index]?.workspace ?? (role.isIsolated ? "isolated" : "auto");
     if (wanted !== "auto" || agent.readOnly) return wanted === "isolated";
     return rivals.some((rival) => rival !== agent && scopesOverlap(agent.writeScope, rival.writeScope));
   });

@@ -20,6 +20,10 @@ export interface Agent {
   model?: string;
   /** Chosen by the user for this agent alone; empty once cleared. */
   pinnedModel?: string;
+  /** Requests to the model in one job. */
+  maxTurns?: number;
+  /** What its role asked for and it did not get. */
+  notes?: string[];
 }
 
 export type JobState = "queued" | "running" | "done" | "failed" | "cancelled" | "interrupted" | "skipped";

@@ -12,9 +12,11 @@ import { assignWorkspaces } from "./isolation.ts";
 import type { Agent, Ledger, Workspace } from "./ledger.ts";
 import { findModel, readRewire, wantedModel } from "./models.ts";
 import { DEFAULT_ROLE, NAME_PATTERN } from "./names.ts";
+import type { Role } from "./role.ts";
 import { confirmRoles } from "./role-consent.ts";
+import { addSkills, fallBackToParentModel, noteMissingTools } from "./role-extras.ts";
 import { roleName } from "./role-files.ts";
-import { findRole, loadRoles, type Role } from "./roles.ts";
+import { findRole, loadRoles } from "./roles.ts";
 import { scopeContains } from "./scopes.ts";
 import { itemSchema, itemsOf, type TaskCall, type TaskItem } from "./tools/task-parameters.ts";
 
@@ -45,7 +47,7 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
 
   // Loading the code, reading the roles and checking a large batch are together too long for one stall.
   await nextTick();
-  const catalogue = loadRoles(ctx.cwd);
+  const catalogue = loadRoles(ctx.cwd, host.kit.ports.setUp);
   await nextTick();
   const offered = parent?.tools ?? offeredTools(host);
   const rewire = readRewire(ctx);
@@ -57,6 +59,8 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
       if (call.chain && index === 0 && item.task?.includes("{previous}"))
         throw new Error("The first step has no {previous}.");
       const task = planTask(item, findRole(catalogue, item.agent ?? DEFAULT_ROLE), offered, planner);
+      fallBackToParentModel(task.agent, item.model !== undefined, ctx);
+      noteMissingTools(task.agent, task.role, offered);
       findModel(wantedModel(task.agent, host.settings.models, rewire), ctx);
       return [task];
     } catch (error) {
@@ -66,6 +70,7 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
   });
   if (problems.length > 0) throw new Error([...problems.slice(0, 10), "Nothing was started."].join("\n"));
 
+  for (const { agent, role } of planned) await addSkills(agent, role, host);
   await assignWorkspaces(planned, items, call.chain !== undefined, planner);
   const { approvals } = host.kit;
   await confirmRoles(planned, {
@@ -79,7 +84,7 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
 
 function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, parent }: Planner): PlannedTask {
   if (!item.task?.trim()) throw new Error('"task" is empty.');
-  const id = roleName(item.name ?? role.name);
+  const id = roleName(item.name ?? role.name.replace(/^.*:/, ""));
   if (!NAME_PATTERN.test(id) || /^job-\d/.test(id))
     throw new Error(`The name "${id}" may hold only a-z, 0-9, - and _, and cannot look like a job id.`);
 
@@ -96,7 +101,8 @@ function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, pa
   }
   const depth = (parent?.depth ?? 0) + 1;
   const readOnly = role.readOnly || (parent?.readOnly ?? false);
-  const limits = { role: role.tools, call: item.tools, readOnly, mayDelegate: depth < host.settings.maxDepth };
+  const mayDelegate = depth < host.settings.maxDepth;
+  const limits = { role: role.tools, disallowed: role.disallowed, call: item.tools, readOnly, mayDelegate };
   const agent: Agent = {
     id,
     parent: parent?.id,
@@ -111,6 +117,7 @@ function planTask(item: TaskItem, role: Role, offered: string[], { host, ctx, pa
     writeScope,
     workspace: parent?.workspace,
     model: item.model ?? role.model,
+    maxTurns: role.maxTurns,
   };
   return { task: item.task, role, agent };
 }

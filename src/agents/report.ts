@@ -40,6 +40,7 @@ export function jobReport(job: Job, ledger: Ledger, batchSize = 1): string {
       `Its work is on the branch ${workspace.branch}, in ${workspace.path}, and not in your folder. To bring it in: hub {action: "merge", id: "${job.agent}"}.`,
     workspace && !isActive(job) && leftoversNote(workspace),
     workspace?.warning,
+    ...(job.turn === 1 ? (ledger.agentOf(job).notes ?? []) : []),
   ];
   const facts = [job.state, duration(job), dollars(job.cost)].filter(Boolean).join(", ");
   return [`${jobIds(job)}: ${facts}. ${references(job)}`, body, ...notes].filter(Boolean).join("\n");

@@ -1,7 +1,7 @@
 import type { Approvals } from "../kit/owners/approvals.ts";
 import { accept, isAccepted } from "../kit/settings/consent.ts";
 import { globMatcher } from "../kit/storage/glob.ts";
-import type { Role } from "./roles.ts";
+import type { Role } from "./role.ts";
 
 export interface ConsentRequest {
   approvals: Approvals;
@@ -18,7 +18,8 @@ export async function confirmRoles(tasks: { role: Role; task: string }[], reques
     if (answer === "no") throw new Error(`The user declined: ${title} Nothing was started.`);
   };
   for (const [role, group] of Map.groupBy(tasks, (task) => task.role)) {
-    if (role.source === "project" && !isAccepted(role.path, role.text)) {
+    // Another agent's file is instructions, which apply at once; its hooks wait for /rig trust.
+    if (role.source === "project" && !role.origin && !isAccepted(role.path, role.text)) {
       await confirm(`Use the project's role ${role.path}?`, role.text, "Accept it once in an interactive Pi.");
       await accept(role.path, role.text);
     }

@@ -1,103 +1,81 @@
-import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
-import { errorMessage, isRecord, oneLine } from "../kit/output/text.ts";
+import { errorMessage, oneLine } from "../kit/output/text.ts";
+import type { SetUpLine, SetUpPort } from "../kit/ports/set-up.ts";
 import { readUserFile } from "../kit/settings/jsonc.ts";
-import { EFFORTS } from "../kit/settings/models.ts";
-import { NAME_PATTERN } from "./names.ts";
-import { listRoleFiles, type RoleFile, roleName } from "./role-files.ts";
+import { parseRole, type Role } from "./role.ts";
+import { listRoleFiles, roleName } from "./role-files.ts";
 
-const KEYS = ["name", "description", "tools", "readonly", "restricted", "model", "thinking"];
-
-export interface Role extends RoleFile {
-  description: string;
-  /** Undefined means all of the parent's. */
-  tools?: string[];
-  readOnly: boolean;
-  restricted: boolean;
-  model?: string;
-  instructions: string;
-  /** Keys of the frontmatter that mean nothing here, such as a mistyped one. */
-  ignored: string[];
-  /** The name that its file has, and that the model is shown. */
-  fileName: string;
-  /** The whole file, which is what the user consents to. */
-  text: string;
-}
+/** What models call the roles that other agents have built in. */
+const HABITS = new Map([
+  ["general-purpose", "general"],
+  ["default", "general"],
+  ["worker", "general"],
+  ["explore", "code-scout"],
+  ["explorer", "code-scout"],
+  ["plan", "code-scout"],
+]);
 
 export interface RoleCatalogue {
   roles: Map<string, Role>;
-  /** Why a file could not be read, by its role name. */
-  broken: Map<string, string>;
+  /** The files that could not be read, by their role names. */
+  broken: Map<string, { path: string; why: string; isForeign: boolean }>;
 }
 
-export function loadRoles(cwd: string): RoleCatalogue {
-  const catalogue: RoleCatalogue = { roles: new Map(), broken: new Map() };
-  for (const file of listRoleFiles(cwd)) {
+export function loadRoles(cwd: string, setUp?: SetUpPort): RoleCatalogue {
+  const { roles, broken }: RoleCatalogue = { roles: new Map(), broken: new Map() };
+  for (const file of listRoleFiles(cwd, setUp?.folders("agents"))) {
     try {
       const role = parseRole(file, readUserFile(file.path) ?? "");
-      catalogue.roles.set(role.name, role);
-      catalogue.broken.delete(role.name);
+      // Nobody is asked about another agent's file, so it cannot lift a restriction.
+      if (file.origin && roles.get(role.name)?.restricted) role.restricted = true;
+      roles.set(role.name, role);
+      broken.delete(role.name);
     } catch (error) {
       // The role that it overrides must not run in its place.
-      catalogue.roles.delete(file.name);
-      catalogue.broken.set(file.name, oneLine(`The role file ${file.path} cannot be used: ${errorMessage(error)}`));
+      roles.delete(file.name);
+      const why = errorMessage(error).replace(/\.?(\n.*)?$/s, ".");
+      broken.set(file.name, { path: file.path, why, isForeign: file.origin !== undefined });
     }
   }
-  return catalogue;
+  return { roles, broken };
 }
 
-export function findRole({ roles, broken }: RoleCatalogue, written: string): Role {
+export function findRole(catalogue: RoleCatalogue, written: string): Role {
+  const { roles, broken } = catalogue;
   const name = roleName(written);
+  const failure = broken.get(name);
+  if (failure && !roles.has(name)) throw new Error(describeFailure(failure));
+  const all = [...roles.values()];
   const role =
-    roles.get(name) ?? (broken.has(name) ? undefined : roles.values().find(({ fileName }) => fileName === name));
-  if (!role)
-    throw new Error(broken.get(name) ?? `There is no role "${written}". Use one of: ${[...roles.keys()].join(", ")}.`);
-  return role;
-}
-
-export function parseRole(file: RoleFile, text: string): Role {
-  const { frontmatter, body } = parseFrontmatter(text.trimStart().replaceAll("\u00a0", " "));
-  if (!isRecord(frontmatter)) throw new Error("its frontmatter must be `key: value` lines.");
-  if (body.startsWith("---")) throw new Error("its frontmatter is empty or has no closing --- line.");
-  if (!body.trim()) throw new Error("it has no instructions below the frontmatter.");
-  const fields = new Map(Object.entries(frontmatter).map(([key, value]) => [plainKey(key), value]));
-  const string = (key: string): string | undefined => oneLine(String(fields.get(key) ?? "")) || undefined;
-  const flag = (key: string): boolean => {
-    const value = string(key.toLowerCase()) ?? "false";
-    if (!/^(true|yes|false|no)$/i.test(value)) throw new Error(`"${key}" must be true or false, but is "${value}".`);
-    return /^(true|yes)$/i.test(value);
-  };
-  const name = roleName(string("name") ?? file.name);
-  if (!NAME_PATTERN.test(name)) throw new Error(`the name "${name}" may hold only a-z, 0-9, - and _.`);
-  const model = string("model")?.replace(/^inherit$/i, "");
-  const effort = string("thinking")?.toLowerCase();
-  if (effort && !EFFORTS.some((level) => level === effort))
-    throw new Error(`"thinking" must be one of ${EFFORTS.join(", ")}.`);
-  const tools = string("tools") ?? "";
-  const hasAllTools = !fields.has("tools") || /^(\*|all)$/i.test(tools);
-  return {
-    ...file,
-    fileName: file.name,
-    ignored: Object.keys(frontmatter).filter((key) => !KEYS.includes(plainKey(key))),
-    name,
-    description: string("description") ?? "",
-    tools: hasAllTools ? undefined : tools.split(/[\s,;]+/).filter(Boolean),
-    readOnly: flag("readOnly"),
-    restricted: flag("restricted"),
-    model: `${model ?? ""}${effort ? `:${effort}` : ""}` || undefined,
-    instructions: body.trim(),
-    text,
-  };
-}
-
-function plainKey(key: string): string {
-  return key.toLowerCase().replace(/[-_ ]/g, "");
+    roles.get(name) ??
+    all.find(({ fileName }) => fileName === name) ??
+    all.find(({ origin, name: whole }) => origin?.plugin && whole.endsWith(`:${name}`));
+  if (role) return role;
+  const meant = HABITS.get(name);
+  if (meant) return findRole(catalogue, meant);
+  throw new Error(`There is no role "${written}". Use one of: ${[...roles.keys()].join(", ")}.`);
 }
 
 /** What is wrong with the role files, one line each. */
 export function problemsOf({ roles, broken }: RoleCatalogue): string[] {
-  const partlyRead = [...roles.values()].filter(({ ignored }) => ignored.length > 0);
   return [
-    ...broken.values(),
-    ...partlyRead.map(({ path, ignored }) => oneLine(`${path} has keys that are ignored: ${ignored.join(", ")}.`)),
+    ...[...broken.values()].map(describeFailure),
+    ...[...roles.values()].flatMap(({ path, notes }) => notes.map((note) => oneLine(`${path} ${note}`))),
   ];
+}
+
+/** For `/rig compat`. */
+export function describeForeign({ roles, broken }: RoleCatalogue): SetUpLine[] {
+  const read = [...roles.values()].filter(({ origin }) => origin);
+  const unread = [...broken].filter(([, { isForeign }]) => isForeign);
+  return [
+    ...read.flatMap(({ path, name, notes, readOnly }) => [
+      { path, what: `the ${readOnly ? "read-only " : ""}agent ${name}` },
+      ...notes.map((note) => ({ path, what: `the agent ${name}`, problem: `It ${note}` })),
+    ]),
+    ...unread.map(([name, { path, why }]) => ({ path, what: `the agent ${name}`, problem: `It is not used: ${why}` })),
+  ];
+}
+
+function describeFailure({ path, why }: { path: string; why: string }): string {
+  return oneLine(`The role file ${path} cannot be used: ${why}`);
 }

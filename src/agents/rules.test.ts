@@ -2,7 +2,8 @@ import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { makeHome } from "../../test/harness/index.ts";
 import { splitModel, wantedModel } from "./models.ts";
-import { findRole, loadRoles, parseRole, problemsOf } from "./roles.ts";
+import { parseRole } from "./role.ts";
+import { findRole, loadRoles, problemsOf } from "./roles.ts";
 import { Scheduler } from "./scheduler.ts";
 import { scopeContains, scopesOverlap } from "./scopes.ts";
 

@@ -203,9 +203,12 @@ export class Team {
         signal.throwIfAborted();
         this.ledger.update("job", job, { state: "running", startedAt, model: modelName(choice.model) });
         this.onChange();
-        await turn.run(session, this.#prompt(job), this.#scheduler);
+        await turn.run(session, this.#prompt(job), this.#scheduler, agent.maxTurns);
       } finally {
         session.dispose();
+      }
+      if (turn.isOutOfTurns) {
+        return { state: "failed", preview: `It used its role's ${agent.maxTurns} turns. hub send continues it.` };
       }
       const ending = endingOf(transcript.getBranch(), startedAt);
       return ending ?? (signal.aborted ? cancelled() : { state: "failed", preview: "It stopped without an answer." });

@@ -28,6 +28,7 @@ const compat = defineFeature({
       rules: () => current?.rules() ?? [],
       problems: () => current?.found.lostRules ?? [],
       trusts: (origin) => current?.trusts(origin) ?? false,
+      lend: (origin, allowedTools) => current?.lend(origin, allowedTools),
       async consent() {
         // The instructions tell which imports need it.
         await (await instructions()).describe();
@@ -44,6 +45,7 @@ const compat = defineFeature({
     pi.on("before_agent_start", async ({ systemPromptOptions }) =>
       (await instructions()).addStanding(systemPromptOptions),
     );
+    pi.on("agent_settled", () => current?.endLoans());
     pi.on("session_compact", async (_event, ctx) => (await instructions()).restore(ctx));
     kit.onResult("allowed", async (call, result) => (await instructions()).addLate(call, result));
     kit.onCall("refuse", ({ effects }) => current?.refuseAgent(effects));

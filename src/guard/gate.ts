@@ -47,7 +47,10 @@ export class Gate implements Judge {
       mode: state.mode,
       network: state.networkSetting,
       grants: state.chosen.grants,
-      skills: () => pi.getCommands().flatMap(({ source, sourceInfo }) => (source === "skill" ? [sourceInfo.path] : [])),
+      skills: () => [
+        ...pi.getCommands().flatMap(({ source, sourceInfo }) => (source === "skill" ? [sourceInfo.path] : [])),
+        ...(kit.ports.skills?.otherFiles() ?? []),
+      ],
       tool,
       caller,
       sandbox: this.#hasSandbox && settings.sandbox && !(tool === "bash" ? bashOwner(pi) : kit.tools.yielded.has(tool)),

@@ -84,7 +84,9 @@ function placesOf({ project, settings, skills }: Inputs, anchors: Anchors, machi
     const own = ["docs", "skills", "roles", "prompts"].map((folder) => packagePath(folder));
     const skillFiles = (skills?.() ?? []).map(files.spell);
     const skillPlaces = skillFiles.map((file) => (/^skill\.md$/i.test(basename(file)) ? dirname(file) : file));
-    const all = [spillDir(), getDocsPath(), getExamplesPath(), getReadmePath(), ...own, ...skillPlaces];
+    // The main file can be a link out of its folder, but not to just any file.
+    const linked = skillFiles.filter((file) => /\.md$/i.test(files.real(file)));
+    const all = [spillDir(), getDocsPath(), getExamplesPath(), getReadmePath(), ...own, ...skillPlaces, ...linked];
     return all.map((place) => files.real(place));
   };
   let readable: string[] | undefined;

@@ -1,7 +1,7 @@
 // Claude Code's names for tools, as they stand in permissions, hooks and the tool lists of agents and skills.
 
 /** The first of Pi's tools is the closest. */
-export const CLAUDE_TOOLS: Readonly<Record<string, readonly string[]>> = {
+const CLAUDE_TOOLS: Readonly<Record<string, readonly string[]>> = {
   Bash: ["bash", "proc"],
   Read: ["read"],
   Write: ["write"],

@@ -21,26 +21,35 @@ export function offeredTools({ pi, kit }: ParentSession): string[] {
 export interface ToolLimits {
   /** What the role lists; tools that the parent lacks are passed over. */
   role: string[] | undefined;
+  disallowed: string[];
   /** What the call lists; each must be on offer. */
   call: string[] | undefined;
   readOnly: boolean;
   mayDelegate: boolean;
 }
 
+/** No list means all. A name that ends in `*` stands for the tools of an MCP server. */
+export function isListed(list: readonly string[] | undefined, tool: string): boolean {
+  const name = tool.toLowerCase();
+  const covers = (listed: string): boolean =>
+    listed.endsWith("*") ? name.startsWith(listed.slice(0, -1)) : listed === name;
+  return list?.some((listed) => covers(listed.toLowerCase())) ?? true;
+}
+
 /** The parent's tools, narrowed by the role and then by the call. */
 export function narrowTools(offered: readonly string[], limits: ToolLimits, { kit }: ParentSession): string[] {
-  const isListed = (list: string[] | undefined, name: string): boolean =>
-    list?.some((listed) => listed.toLowerCase() === name.toLowerCase()) ?? true;
   // Pi keeps these three off because the shell does their work, so having the shell is having them.
   const implied = offered.includes("bash") ? SEARCHING.filter((name) => !offered.includes(name)) : [];
   const asksFor = (name: string): boolean => isListed(limits.role ?? limits.call ?? [], name);
   let tools = [...offered, ...implied.filter(asksFor)].filter(
-    (name) => name !== "use_tool" && isListed(limits.role, name),
+    (name) => name !== "use_tool" && isListed(limits.role, name) && !isListed(limits.disallowed, name),
   );
   if (!limits.mayDelegate) tools = tools.filter((name) => !DELEGATING.includes(name));
   if (limits.readOnly && !kit.ports.guard) {
     const inPlaceOfShell = tools.includes("bash") ? SEARCHING : [];
-    tools = [...new Set([...tools.filter((name) => !ALWAYS_REFUSED.includes(name)), ...inPlaceOfShell])];
+    tools = [...new Set([...tools.filter((name) => !ALWAYS_REFUSED.includes(name)), ...inPlaceOfShell])].filter(
+      (name) => !isListed(limits.disallowed, name),
+    );
   }
   const missing = limits.call?.filter((name) => name !== "use_tool" && !isListed(tools, name)) ?? [];
   if (missing.length > 0)

@@ -24,6 +24,8 @@ export class Turn {
   };
   /** It has answered, and reads no more messages. */
   isClosing = false;
+  /** It was stopped for using up its role's `maxTurns`. */
+  isOutOfTurns = false;
 
   steer(message: string): void {
     if (this.#session?.isStreaming)
@@ -36,7 +38,8 @@ export class Turn {
   }
 
   /** Runs the session until it has answered the task and every message sent meanwhile. */
-  async run(session: AgentSession, task: string, scheduler: Scheduler): Promise<void> {
+  async run(session: AgentSession, task: string, scheduler: Scheduler, maxTurns = Infinity): Promise<void> {
+    let turns = 0;
     const { signal } = this.controller;
     const abort = (): void => void session.abort();
     const usualRetries = session.settingsManager.getRetrySettings().maxRetries;
@@ -45,6 +48,10 @@ export class Turn {
     session.subscribe((event) => {
       // An abort that arrived while Pi was preparing the run found nothing to stop.
       if (event.type === "agent_start" && signal.aborted) abort();
+      if (event.type === "turn_end" && event.toolResults.length > 0 && ++turns >= maxTurns) {
+        this.isOutOfTurns = true;
+        this.controller.abort();
+      }
       if (event.type === "turn_start") this.action = "thinking";
       if (event.type === "auto_retry_start") this.action = `retrying in ${Math.ceil(event.delayMs / 1000)} s`;
       if (event.type === "tool_execution_start") this.action = describeAction(event.toolName, event.args);

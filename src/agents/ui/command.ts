@@ -89,8 +89,8 @@ const merge: Subcommand = (team, id, ctx) => {
   return team.host.kit.ports.history?.cover(work) ?? work();
 };
 
-const roles: Subcommand = (_team, _args, ctx) => {
-  const catalogue = loadRoles(ctx.cwd);
+const roles: Subcommand = (team, _args, ctx) => {
+  const catalogue = loadRoles(ctx.cwd, team.host.kit.ports.setUp);
   const rows = alignColumns(
     [...catalogue.roles.values()].map(({ name, description, source }) => [
       name,

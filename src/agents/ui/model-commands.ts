@@ -55,7 +55,7 @@ export async function setModel(team: Team, args: string, ctx: ExtensionCommandCo
   if (scope === "instance") {
     ledger.update("agent", ledger.agentOf(ledger.resolve(target, undefined)), { pinnedModel: model ?? "" });
   } else {
-    const role = findRole(loadRoles(ctx.cwd), target).name;
+    const role = findRole(loadRoles(ctx.cwd, team.host.kit.ports.setUp), target).name;
     await host.kit.settings.save(["agents", "models", role], model, scope === "global" ? "user" : "project");
   }
   const consent = scope === "project" && host.kit.settings.awaitsConsent ? " It applies once you run /rig trust." : "";

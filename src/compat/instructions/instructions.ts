@@ -1,7 +1,5 @@
 // Instructions that Pi does not load by itself. Those for all of the project stand in the system prompt. Those for a
 // folder or a kind of file come with the first result that touches one, which leaves the cached prefix alone.
-import { homedir } from "node:os";
-import { dirname, join, relative, sep } from "node:path";
 import {
   type BuildSystemPromptOptions,
   type ExtensionAPI,
@@ -9,7 +7,6 @@ import {
   getAgentDir,
   loadProjectContextFiles,
 } from "@earendil-works/pi-coding-agent";
-import type { Caller } from "../../kit/caller.ts";
 import { CHARS_PER_TOKEN } from "../../kit/output/text.ts";
 import type { Call, Result } from "../../kit/owners/calls.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
@@ -18,17 +15,14 @@ import type { SetUpLine } from "../../kit/ports/set-up.ts";
 import { disk } from "../../kit/process/disk.ts";
 import { Queue } from "../../kit/process/queue.ts";
 import { isWithin, readPrompt } from "../../kit/storage/paths.ts";
-import { homeFolder, projectFolders } from "../places.ts";
 import type { SetUp } from "../set-up/set-up.ts";
 import { inContext, MESSAGE_TYPE, onBranch, wrap } from "./blocks.ts";
 import { Reader, type Source, type Text } from "./reader.ts";
-import { AGENTS_NAMES, existing, filesOf, type Rule, rulesIn } from "./sources.ts";
+import { Scopes } from "./scopes.ts";
 import { MAX_PATHS, touchedBy } from "./touched.ts";
 
 /** Of the window. Without it, what comes back could bring on the next compaction. */
 const RESTORED_SHARE = 0.1;
-/** Other people's code, whose instructions are not the project's. */
-const FOREIGN = /^(node_modules|\.git|\.?venv|site-packages)$/;
 
 interface Standing {
   texts: Text[];
@@ -48,8 +42,7 @@ export class Instructions {
   readonly #pi: ExtensionAPI;
   readonly #setUp: SetUp;
   readonly #reader: Reader;
-  readonly #folders: string[];
-  readonly #rules = new Map<string, Rule[]>();
+  readonly #scopes: Scopes;
   readonly #inFlight = new WeakMap<object, InFlight>();
   readonly #turns = new Queue();
   readonly #isOff: boolean;
@@ -59,7 +52,7 @@ export class Instructions {
     this.#pi = pi;
     this.#setUp = setUp;
     this.#reader = new Reader(kit, setUp);
-    this.#folders = projectFolders(setUp.project);
+    this.#scopes = new Scopes(setUp, this.#reader);
     const isDeclined = process.argv.some((arg) => arg === "--no-context-files" || arg === "-nc");
     this.#isOff = isDeclined || !(setUp.reads("claude") || setUp.reads("codex"));
   }
@@ -78,7 +71,7 @@ export class Instructions {
     const paths = [...(flight.nested.get(callId) ?? []), ...own];
     // A nested result goes to a script, not to the model, so its instructions wait for the outer one.
     if (parentId) flight.nested.set(parentId, [...(flight.nested.get(parentId) ?? []), ...paths].slice(0, MAX_PATHS));
-    const sources = parentId ? [] : this.#sourcesFor(paths, caller);
+    const sources = parentId ? [] : this.#scopes.sourcesFor(paths, caller);
     if (sources.length === 0) return undefined;
 
     const texts = await this.#turns.run(async () => {
@@ -97,9 +90,9 @@ export class Instructions {
     if (this.#isOff) return;
     const seen = await this.#alreadySent(inContext(ctx));
     // A page or a file can imitate the tag, so each path has to pass as any import does.
-    const latestFirst = [...new Set(onBranch(ctx).reverse())].filter((path) => this.#wasEverSent(path));
+    const latestFirst = [...new Set(onBranch(ctx).reverse())].filter((path) => this.#scopes.wasEverSent(path));
     const texts = await this.#readAll(
-      latestFirst.map((path) => this.#sourceAt(path)),
+      latestFirst.map((path) => this.#scopes.sourceAt(path)),
       seen,
     );
     let room = (ctx.model?.contextWindow ?? 0) * CHARS_PER_TOKEN * RESTORED_SHARE;
@@ -117,11 +110,9 @@ export class Instructions {
   async describe(): Promise<SetUpLine[]> {
     if (this.#isOff) return [];
     const { texts, seen } = await this.#readStanding();
-    const pathRules = this.#ruleFolders()
-      .flatMap(({ folder }) => this.#rulesIn(folder))
-      .filter(({ globs }) => globs.length > 0);
+    const pathRules = this.#scopes.pathRules();
     await this.#readAll(
-      pathRules.map(({ path }) => this.#sourceAt(path)),
+      pathRules.map(({ path }) => this.#scopes.sourceAt(path)),
       new Set(seen),
     );
     return [
@@ -135,97 +126,12 @@ export class Instructions {
     const read = async (): Promise<Standing> => {
       const byPi = loaded ?? loadProjectContextFiles({ cwd: this.#setUp.project, agentDir: getAgentDir() });
       const seen = new Set<string>();
-      return { texts: await this.#readAll(this.#standingSources(byPi), seen), seen };
+      return { texts: await this.#readAll(this.#scopes.standingSources(byPi), seen), seen };
     };
     // What Pi has loaded counts, and it is known only at the first request.
     if (!loaded) return this.#standing ?? read();
     this.#standing ??= read();
     return this.#standing;
-  }
-
-  /** The user's first, then each folder from the root down. */
-  #standingSources(byPi: Text[]): Source[] {
-    const setUp = this.#setUp;
-    const chain = ancestorsOf(setUp.project);
-    const always = (folder: string): Source[] => this.#rulesIn(folder).filter(({ globs }) => globs.length === 0);
-    const [claude, codex] = [homeFolder("claude"), homeFolder("codex")];
-    const own = [
-      ...byPi.filter(({ path }) => !chain.includes(dirname(path))),
-      ...(setUp.usesHome("codex") ? existing(codex, AGENTS_NAMES).slice(0, 1) : []),
-      ...(setUp.usesHome("claude") ? [...existing(claude, ["CLAUDE.md"]), ...always(claude)] : []),
-    ];
-    const inFolder = (folder: string): Source[] => {
-      const files = [...byPi.filter(({ path }) => dirname(path) === folder), ...filesOf(folder, setUp)];
-      const hasRules = setUp.reads("claude") && this.#folders.includes(folder);
-      return [
-        ...files.filter(({ path }) => !isWithin(claude, path)),
-        ...(hasRules ? always(join(folder, ".claude")) : []),
-      ];
-    };
-    return [...own.map((source) => ({ ...source, isOwn: true })), ...chain.flatMap(inFolder)];
-  }
-
-  #sourcesFor(paths: string[], { child }: Caller): Source[] {
-    const [top = this.#setUp.project] = this.#folders;
-    // An isolated child touches its own copy of the repository, and gets the instructions of the user's.
-    const inProject = (path: string): string =>
-      child?.root && isWithin(child.root, path) ? join(child.repository ?? top, relative(child.root, path)) : path;
-    const files = paths.map(inProject).filter(
-      (path) =>
-        isWithin(top, path) &&
-        !relative(top, path)
-          .split(sep)
-          .some((name) => FOREIGN.test(name)),
-    );
-    const folders = new Set(files.flatMap((path) => ancestorsOf(disk.kind(path) === "folder" ? path : dirname(path))));
-    const nested = [...folders].filter(
-      (folder) => isWithin(top, folder) && !isWithin(folder, this.#setUp.project) && folder !== homedir(),
-    );
-    const ruleFolders = [
-      ...this.#ruleFolders(),
-      ...(this.#setUp.reads("claude") ? nested.map((base) => ({ base, folder: join(base, ".claude") })) : []),
-    ];
-    const rules = ruleFolders.flatMap(({ base, folder }) => {
-      const routes = files
-        .filter((path) => isWithin(base, path))
-        .map((path) => relative(base, path).split(sep).join("/"));
-      const applies = ({ globs, matches }: Rule): boolean =>
-        globs.length > 0 ? routes.some(matches) : nested.includes(base);
-      return this.#rulesIn(folder)
-        .filter(applies)
-        .map(({ path }) => this.#sourceAt(path));
-    });
-    const plain = nested.filter((folder) => !folder.endsWith(`${sep}.claude`));
-    return [...plain.flatMap((folder) => filesOf(folder, this.#setUp)), ...rules];
-  }
-
-  /** Each `.claude` with rules for all of the project, and where their globs start. */
-  #ruleFolders(): { folder: string; base: string }[] {
-    const setUp = this.#setUp;
-    const own = setUp.usesHome("claude") ? [{ folder: homeFolder("claude"), base: setUp.project }] : [];
-    const projects = this.#folders.map((base) => ({ folder: join(base, ".claude"), base }));
-    return setUp.reads("claude") ? [...own, ...projects] : [];
-  }
-
-  #rulesIn(folder: string): Rule[] {
-    const rules = this.#rules.get(folder) ?? rulesIn(join(folder, "rules"), this.#reader);
-    this.#rules.set(folder, rules);
-    return rules;
-  }
-
-  #sourceAt(path: string): Source {
-    const isOwn = this.#setUp.usesHome("claude") && isWithin(join(homeFolder("claude"), "rules"), path);
-    return { path, isOwn, isRule: isOwn || path.includes(`${sep}.claude${sep}rules${sep}`) };
-  }
-
-  /** Imports come back with the file that names them. */
-  #wasEverSent(path: string): boolean {
-    const { isOwn, isRule } = this.#sourceAt(path);
-    const folder = dirname(path).replace(/[\\/]\.claude$/, "");
-    const isInProject = isWithin(this.#folders[0] ?? this.#setUp.project, path);
-    return Boolean(
-      isOwn || (isInProject && (isRule || filesOf(folder, this.#setUp).some((file) => file.path === path))),
-    );
   }
 
   async #alreadySent(paths: string[]): Promise<Set<string>> {
@@ -252,9 +158,4 @@ export class Instructions {
     this.#inFlight.set(sessionManager, flight);
     return flight;
   }
-}
-
-/** From the root down, with the folder itself. */
-function ancestorsOf(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [...ancestorsOf(dirname(folder)), folder];
 }

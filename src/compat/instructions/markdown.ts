@@ -1,11 +1,12 @@
 // What Claude Code makes of an instruction file's text.
+import { attempt } from "../../kit/process/disk.ts";
+import { readFrontmatter } from "../../kit/settings/frontmatter.ts";
 
 /** A fenced block, or a comment that starts its line. */
 const FENCE_OR_COMMENT =
   /^ {0,3}(`{3,}|~{3,})[^\n]*\n.*?(?:^ {0,3}\1[`~]*[ \t]*$|$(?!\n))|^[ \t]*(<!--).*?(?:-->[ \t]*\n?|$(?!\n))/gms;
 const CODE_SPAN = /(`+)[^`]+?\1/g;
 const IMPORT = /(?<=^|[\s(*_])@((?:\\ |[^\s`])+)/g;
-const FRONTMATTER = /^\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|$)/ms;
 
 export function withoutComments(text: string): string {
   return text.replace(FENCE_OR_COMMENT, (whole, _fence, comment) => (comment && whole.includes("-->") ? "" : whole));
@@ -20,24 +21,10 @@ export function importsIn(text: string): string[][] {
   });
 }
 
-/**
- * A rule's text, and the globs of its `paths`. These are read line by line: `paths: *.sql` is no valid YAML, and is
- * written all the time.
- */
+/** A rule's text, and the globs of its `paths`. One whose frontmatter cannot be read applies everywhere. */
 export function splitRule(text: string): { body: string; globs: string[] } {
-  const found = FRONTMATTER.exec(text);
-  if (found?.index !== 0) return { body: text, globs: [] };
-  const field = /^(?:paths|globs)[ \t]*:(.*(?:\n(?:[ \t]|-|#|$).*)*)/im.exec(found[1] ?? "")?.[1] ?? "";
-  const lines = field.split("\n").map((line) =>
-    line
-      .replace(/(^|\s)#.*/, "")
-      .replace(/^\s*-\s+/, "")
-      .trim(),
-  );
-  const list = lines
-    .filter(Boolean)
-    .join(",")
-    .replace(/^\[(.*)\]$/, "$1");
-  const globs = (list.match(/(?:\{[^}]*\}|[^,])+/g) ?? []).map((glob) => glob.trim().replace(/^["']|["']$/g, ""));
-  return { body: text.slice(found[0].length), globs: globs.filter(Boolean) };
+  const { fields = {}, body = text } = attempt(() => readFrontmatter(text)) ?? {};
+  const [, written = []] = Object.entries(fields).find(([key]) => /^(paths|globs)$/i.test(key)) ?? [];
+  const globs = [written ?? []].flat().flatMap((list) => String(list).match(/(?:\{[^}]*\}|[^,])+/g) ?? []);
+  return { body, globs: globs.map((glob) => glob.trim().replace(/^["']|["']$/g, "")).filter(Boolean) };
 }

@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { disk } from "../../kit/process/disk.ts";
 import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
+import { filesBelow } from "../../kit/storage/walk.ts";
 import type { SetUp } from "../set-up/set-up.ts";
 import { splitRule } from "./markdown.ts";
 import type { Reader, Source } from "./reader.ts";
 
-const MAX_RULE_FOLDERS = 200;
 export const AGENTS_NAMES = ["AGENTS.override.md", "AGENTS.md"];
 
 export interface Rule extends Source {
@@ -26,24 +26,11 @@ export function existing(folder: string, names: string[]): Source[] {
   return names.map((name) => ({ path: join(folder, name) })).filter(({ path }) => disk.kind(path) === "file");
 }
 
-/** Every Markdown file below a `rules` folder. Links are followed, each once. */
 export function rulesIn(root: string, reader: Reader): Rule[] {
-  const rules: Rule[] = [];
-  const folders = new Map([[disk.real(root), root]]);
-  for (const folder of folders.values()) {
-    for (const path of disk
-      .list(folder)
-      .sort()
-      .map((name) => join(folder, name))) {
-      const kind = disk.kind(path);
-      if (kind === "folder" && folders.size < MAX_RULE_FOLDERS && !folders.has(disk.real(path)))
-        folders.set(disk.real(path), path);
-      if (kind !== "file" || !/\.md$/i.test(path)) continue;
-      const { globs } = splitRule(reader.textOf(path) ?? "");
-      rules.push({ path, isRule: true, globs, matches: matcherOf(globs) });
-    }
-  }
-  return rules;
+  return filesBelow(root, /\.md$/i).map((path) => {
+    const { globs } = splitRule(reader.textOf(path) ?? "");
+    return { path, isRule: true, globs, matches: matcherOf(globs) };
+  });
 }
 
 /** A folder stands for all below it. */

@@ -1,21 +1,14 @@
 // Finds Codex's set-up, weakest first. Pi itself reads the skills that they share.
 import { join } from "node:path";
-import type * as Toml from "smol-toml";
 import type { Origin } from "../../kit/ports/set-up.ts";
 import { disk } from "../../kit/process/disk.ts";
-import { lazyPackage } from "../../kit/process/lazy.ts";
+import { parseToml } from "../../kit/settings/toml.ts";
 import { addCodexRules } from "../permissions/codex.ts";
 import { homeFolder, projectFolders } from "../places.ts";
 import { type Findings, stringsIn } from "./pieces.ts";
 import { addServers } from "./servers.ts";
 
 const USED_KEYS = ["mcp_servers", "hooks", "project_doc_fallback_filenames", "projects", "notice"];
-
-const toml = lazyPackage<typeof Toml>("smol-toml");
-
-export function parseToml(text: string): Record<string, unknown> {
-  return toml().parse(text);
-}
 
 export function findCodex(found: Findings, cwd: string): void {
   const home = homeFolder("codex");

@@ -2,6 +2,8 @@
 import type { Refusal } from "../../kit/caller.ts";
 import type { Effect } from "../../kit/effects.ts";
 import type { Dialect, FolderKind, ForeignRule, HookSource, Origin, SetUpConsent } from "../../kit/ports/set-up.ts";
+import { attempt } from "../../kit/process/disk.ts";
+import { meaningsOf } from "../permissions/claude.ts";
 import type { CompatSettings } from "../settings.ts";
 import { findClaude } from "./claude.ts";
 import { findCodex } from "./codex.ts";
@@ -21,6 +23,8 @@ export class SetUp {
   /** Files outside the project that its instructions import. */
   readonly #imports = new Map<string, Claim>();
   readonly #states = new Map<Piece, State>();
+  /** The `allowed-tools` of the skills and commands of this run, by file. */
+  readonly #lent = new Map<string, ForeignRule[]>();
   #rules: ForeignRule[] | undefined;
 
   constructor(project: string, settings: CompatSettings) {
@@ -69,7 +73,26 @@ export class SetUp {
 
   rules(): ForeignRule[] {
     this.#rules ??= this.used("rule").flatMap(({ rules }) => rules);
-    return this.#rules;
+    return this.#lent.size > 0 ? [...this.#rules, ...[...this.#lent.values()].flat()] : this.#rules;
+  }
+
+  /** An entry that names no tool of Pi's only means a question more, so it is passed over. */
+  lend({ path }: Origin, allowedTools: string[]): void {
+    const bases = { root: this.project, cwd: this.project };
+    const rulesOf = (entry: string): ForeignRule[] =>
+      meaningsOf(entry, "allow", bases).map((meaning) => ({
+        ...meaning,
+        list: "allow",
+        source: `${entry} in ${path}`,
+      }));
+    this.#lent.set(
+      path,
+      allowedTools.flatMap((entry) => attempt(() => rulesOf(entry)) ?? []),
+    );
+  }
+
+  endLoans(): void {
+    this.#lent.clear();
   }
 
   /** The guard has no rule for a role, so `Agent(name)` is applied here. */

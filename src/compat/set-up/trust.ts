@@ -3,18 +3,18 @@ import { createHash } from "node:crypto";
 import { basename, dirname, join, resolve } from "node:path";
 import { Type } from "typebox";
 import { attempt, disk } from "../../kit/process/disk.ts";
+import { plainKey, readFrontmatter } from "../../kit/settings/frontmatter.ts";
+import { readUserFile } from "../../kit/settings/jsonc.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
 import { readStore, updateStore } from "../../kit/storage/store.ts";
+import { filesBelow } from "../../kit/storage/walk.ts";
 import type { Piece } from "./pieces.ts";
 
 const MAX_SCRIPT_BYTES = 1024 * 1024;
-const MAX_FILES = 300;
 const PROJECT_VARIABLE = /["']?(\$\{?CLAUDE_PROJECT_DIR(:-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\))["']?\//g;
-/** Running a hook fills these. */
-const GENERATED = /^(__pycache__|node_modules|\.venv|logs?|\.\w*cache)$/;
 const CODE = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1)$/;
-/** Claude Code's frontmatter keys by which a command, skill or agent runs or allows something. */
-const POWERS = /^\s*(allowed[-_]?tools|hooks|mcpServers|permissionMode)\s*:/im;
+/** The frontmatter keys by which a command, skill or agent runs or allows something. */
+const POWERS = ["allowedtools", "hooks"];
 
 const STORE = {
   file: "set-up.json",
@@ -77,8 +77,13 @@ export function powersIn(folder: string): Claim[] {
 }
 
 export function powerOf(path: string): Claim | undefined {
-  const head = /^\s*---\r?\n(.*?)\r?\n---/s.exec(new TextDecoder().decode(contentOf(path)))?.[1] ?? "";
-  return POWERS.test(head) ? claim(path, head.slice(head.search(POWERS)).trim()) : undefined;
+  const fields = attempt(() => readFrontmatter(readUserFile(path) ?? "").fields) ?? {};
+  const powers = Object.entries(fields).filter(([key]) => POWERS.includes(plainKey(key)));
+  if (powers.length === 0) return undefined;
+  const shown = powers.map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  // Its own scripts are what those allow and run.
+  const scripts = /^skill\.md$/i.test(basename(path)) ? filesBelow(dirname(path), CODE) : [];
+  return claim(path, shown.join("\n"), ...scripts.flatMap((file) => [file, contentOf(file)]));
 }
 
 /** With the project's scripts that they name, and the code in the `hooks` folder, which those can load. */
@@ -99,17 +104,4 @@ function hooksClaim(path: string, events: unknown, project: string): Claim {
 
 function contentOf(path: string): Buffer {
   return disk.bytes(path, 0, MAX_SCRIPT_BYTES) ?? Buffer.alloc(0);
-}
-
-function filesBelow(root: string, wanted: RegExp): string[] {
-  const files: string[] = [];
-  const folders = [root];
-  for (const folder of folders) {
-    for (const name of disk.list(folder).sort()) {
-      const path = join(folder, name);
-      if (wanted.test(name)) files.push(path);
-      else if (folders.length < MAX_FILES && !GENERATED.test(name) && disk.kind(path) === "folder") folders.push(path);
-    }
-  }
-  return files;
 }

@@ -5,8 +5,9 @@ import { type ExtensionContext, sessionEntryToContextMessages } from "@earendil-
 import { callerOf } from "../../kit/caller.ts";
 import { textOf } from "../../kit/output/text.ts";
 import { readPrompt } from "../../kit/storage/paths.ts";
-import type { Skill } from "./catalogue.ts";
+import { PLACEHOLDER } from "./arguments.ts";
 import { splitAtPlaceholders } from "./placeholders.ts";
+import type { Skill } from "./skill.ts";
 
 export const END = "\n</skill>";
 const MARKER = /^<skill name="([^"\n]+)" location="([^"\n]+)"( via="\w+")?>$/gm;
@@ -38,7 +39,8 @@ export function findWhole(skill: Skill, text: string): string | undefined {
   const start = text.lastIndexOf(opening(skill));
   if (start < 0) return undefined;
   let at = start;
-  for (const literal of splitAtPlaceholders(skill.body).literals) {
+  const { literals } = splitAtPlaceholders(skill.body);
+  for (const literal of skill.origin ? literals.flatMap((one) => one.split(PLACEHOLDER)) : literals) {
     at = text.indexOf(literal, at);
     if (at < 0) return undefined;
     at += literal.length;

@@ -4,8 +4,8 @@ import { CHARS_PER_TOKEN } from "../../kit/output/text.ts";
 import { sessionWriter } from "../../kit/pi-internals/session-writes.ts";
 import { readPrompt } from "../../kit/storage/paths.ts";
 import { findWhole, inContext, onBranch, withPlaces, wrap } from "./blocks.ts";
+import { invoke } from "./invocation.ts";
 import type { Loader } from "./loader.ts";
-import { fillPlaceholders } from "./placeholders.ts";
 
 const MESSAGE_TYPE = "rig:skill";
 /** Shares of the window. Without them, what comes back could bring on the next compaction. */
@@ -24,7 +24,7 @@ export async function restoreSkills(loader: Loader, ctx: ExtensionContext): Prom
     // As first delivered, so that its commands do not run again.
     const inner =
       earlier.map((text) => findWhole(skill, text)).find(Boolean) ??
-      withPlaces(skill, await fillPlaceholders(loader.host, skill, false, ctx), ctx);
+      withPlaces(skill, await invoke(loader.host, skill, { wasNamed: false }, ctx), ctx);
     if (size + inner.length > windowChars * (position === 0 ? ACTIVE_SHARE : TOTAL_SHARE)) leftOut.push(skill.name);
     else {
       blocks.push(wrap(skill, inner, "compaction"));

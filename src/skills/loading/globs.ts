@@ -1,7 +1,8 @@
 // Skills that come when a file matching their `globs` is touched.
 import { relative } from "node:path";
 import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
-import { type Catalogue, isForUserOnly, type Listing, openReadable } from "./catalogue.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { isForUserOnly, type Listing, openReadable } from "./skill.ts";
 
 export class GlobIndex {
   readonly #catalogue: Catalogue;
@@ -21,11 +22,13 @@ export class GlobIndex {
 
   async #build(): Promise<[Listing, Matcher][]> {
     const index: [Listing, Matcher][] = [];
-    for (const listing of this.#catalogue.discovered()) {
+    for (const listing of [...this.#catalogue.discovered(), ...this.#catalogue.others]) {
       // One at a time, so that hundreds of skills do not stall Pi.
       await new Promise(setImmediate);
       const [skill] = openReadable([listing]);
-      if (skill?.fields.globs && !isForUserOnly(skill)) index.push([listing, matcherOf(skill.fields.globs)]);
+      if (!skill || skill.isCommand || isForUserOnly(skill)) continue;
+      const globs = skill.fields.globs ?? (skill.origin && skill.fields.paths);
+      if (globs) index.push([listing, matcherOf(globs)]);
     }
     return index;
   }

@@ -7,6 +7,8 @@ import type { MadeSkill } from "../../kit/ports/skills.ts";
 import { lazy } from "../../kit/process/lazy.ts";
 import { say } from "../../kit/ui/say.ts";
 import { completeSkills } from "./completion.ts";
+import type { Others } from "./others.ts";
+import { piSkillFolders } from "./places.ts";
 
 export const skills = defineFeature({
   id: "skills",
@@ -22,6 +24,7 @@ export const skills = defineFeature({
   setup(pi, kit, settings) {
     const isOwnOffered = !process.argv.some((arg) => arg === "--no-skills" || arg === "-ns");
     const made: MadeSkill[] = [];
+    let others: Others | undefined;
     const load = lazy(() =>
       import("./loader.ts").then(({ Loader }) => new Loader({ pi, kit, settings, made, isOwnOffered })),
     );
@@ -33,12 +36,24 @@ export const skills = defineFeature({
 
     pi.on("session_start", async (event, ctx) => {
       if (ctx.mode === "tui") ctx.ui.addAutocompleteProvider((base) => completeSkills(base, load));
+      const piFolders = piSkillFolders(ctx);
+      const foreign = (["skills", "commands"] as const).flatMap((kind) => kit.ports.setUp?.folders(kind) ?? []);
+      if (piFolders.length + foreign.length > 0) {
+        const loader = await load();
+        others = new (await import("./others.ts")).Others(loader.host, loader.catalogue, piFolders, ctx);
+        loader.others = others;
+      }
       await followBranch(event, ctx);
     });
+    pi.on("before_agent_start", ({ systemPromptOptions }) => others?.addToPrompt(systemPromptOptions));
     pi.on("session_tree", followBranch);
     // Not `input`: here a queued prompt is about to join the context, and templates are expanded.
     pi.on("message_end", async ({ message }, ctx) => {
-      if (message.role !== "user" || !/\/skill:|^<skill /.test(textOf(message.content))) return undefined;
+      if (message.role !== "user") return undefined;
+      const text = textOf(message.content);
+      if (others?.commands.opening(text))
+        return (await import("./mentions.ts")).expandCommand(await load(), message, ctx);
+      if (!/\/skill:|^<skill /.test(text)) return undefined;
       return (await import("./mentions.ts")).expandMentions(await load(), message, ctx);
     });
     kit.onCall("rewrite", async (call) => {
@@ -59,9 +74,9 @@ export const skills = defineFeature({
       label: "Skill",
       description: "Load a skill by name, or find one by a few words. With neither, list them all.",
       signature: "{name|query} procedures: review, test, debug, plan, migrate, research…",
-      parameters: Type.Unsafe<{ name?: string; query?: string }>({
+      parameters: Type.Unsafe<{ name?: string; query?: string; args?: string }>({
         type: "object",
-        properties: { name: { type: "string" }, query: { type: "string" } },
+        properties: { name: { type: "string" }, query: { type: "string" }, args: { type: "string" } },
       }),
       effects: () => [],
       describeCall: ({ name, query }) => name ?? query ?? "",
@@ -74,6 +89,9 @@ export const skills = defineFeature({
     });
     kit.ports.skills = {
       load: async (names, ctx) => (await load()).loadByName(names, ctx),
+      textOf: async (name) => kit.lifetime.ctx && (await load()).textOf(name, kit.lifetime.ctx),
+      otherFiles: () => others?.found.listings.map(({ path }) => path) ?? [],
+      isCommand: (name) => others?.commands.opening(`/${name}`) !== undefined,
       offer: (skill) => isOwnOffered && made.push(skill) > 0,
     };
     kit.checks.push({ id: "skills", run: async () => (await import("./check.ts")).checkSkills(await load()) });

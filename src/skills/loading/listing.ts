@@ -3,8 +3,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../kit/output/text.ts";
 import { alignColumns } from "../../kit/ui/columns.ts";
 import { findWhole, inContext } from "./blocks.ts";
-import { isForUserOnly, type Listing, openReadable, openSkill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
+import { isForUserOnly, type Listing, openReadable, openSkill } from "./skill.ts";
 
 const MAX_MATCHES = 8;
 const STEM_LENGTH = 5;
@@ -22,7 +22,7 @@ function search<Item extends Listing>(skills: readonly Item[], query: string): I
 
 export async function runSkillTool(
   loader: Loader,
-  { name = "", query = "" }: { name?: string; query?: string },
+  { name = "", query = "", args }: { name?: string; query?: string; args?: string },
   ctx: ExtensionContext,
 ): Promise<string> {
   const wanted = name.trim().replace(/^\/?(skill:)?/, "");
@@ -30,7 +30,7 @@ export async function runSkillTool(
   if (listing) {
     const skill = openSkill(listing);
     if (isForUserOnly(skill)) throw new Error(`Only the user can load ${skill.name}, with /skill:${skill.name}.`);
-    return loader.deliver([skill], ctx, { inResult: true });
+    return loader.deliver([skill], ctx, { inResult: true, args: args?.trim() });
   }
   const offered = openReadable(loader.catalogue.all()).filter((skill) => !isForUserOnly(skill));
   const rows = search(offered, wanted || query).map(

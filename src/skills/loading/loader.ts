@@ -4,10 +4,12 @@ import { callerOf } from "../../kit/caller.ts";
 import type { Call } from "../../kit/owners/calls.ts";
 import { readPrompt } from "../../kit/storage/paths.ts";
 import { findWhole, inContext, markersIn, onBranch, type Via, withPlaces, wrap } from "./blocks.ts";
-import { Catalogue, openReadable, type Skill, type SkillsSession } from "./catalogue.ts";
+import { Catalogue, type SkillsSession } from "./catalogue.ts";
 import { GlobIndex } from "./globs.ts";
+import { invoke, isForked, lendPowers } from "./invocation.ts";
+import type { Others } from "./others.ts";
 import { Overrides } from "./overrides.ts";
-import { fillPlaceholders } from "./placeholders.ts";
+import { openReadable, type Skill } from "./skill.ts";
 
 const REFERENCE = /`\/(?:skill:)?([\w.-]+)`|(?<!\S)\/skill:([\w.-]*\w)/g;
 
@@ -16,12 +18,16 @@ export interface Delivery {
   /** The text goes into a tool's result, which the branch does not hold yet when its siblings finish. */
   inResult?: boolean;
   withFrontmatter?: boolean;
+  /** For the skill that was named. */
+  args?: string;
 }
 
 export class Loader {
   readonly host: SkillsSession;
   readonly catalogue: Catalogue;
   readonly globs: GlobIndex;
+  /** Set at the start, if there are folders to look in. */
+  others: Others | undefined;
   /** What to tell the model in a call's result. */
   readonly notes = new WeakMap<Call, string>();
   /** The files touched by the calls that a script or `use_tool` made, by the outer call. */
@@ -53,6 +59,13 @@ export class Loader {
     return this.deliver(openReadable(names.map((name) => this.catalogue.find(name))), ctx);
   }
 
+  /** Its block for a child's instructions, with nothing run. */
+  async textOf(name: string, ctx: ExtensionContext): Promise<string | undefined> {
+    const [skill] = openReadable([this.catalogue.find(name)]);
+    if (!skill) return undefined;
+    return wrap(skill, `Skill folder: ${skill.folder}\n\n${await invoke(this.host, skill, { wasNamed: false }, ctx)}`);
+  }
+
   /** The blocks of `skills` and of all that they refer to. */
   async deliver(skills: readonly Skill[], ctx: ExtensionContext, options: Delivery = {}): Promise<string> {
     if (skills.length === 0) return "";
@@ -65,14 +78,21 @@ export class Loader {
     });
     const blocks: string[] = [];
     for (const { skill, via, isThere } of wanted) {
-      if (!isThere) {
-        const body = await fillPlaceholders(this.host, skill, !via, ctx);
+      const use = { wasNamed: !via, args: via ? undefined : options.args };
+      // What a child loads must not loosen the rules for everyone.
+      if (!via && !callerOf(ctx).child) lendPowers(this.host.kit, skill, ctx);
+      // Its answer or its prompt is for this occasion, so it has no block that would keep it loaded.
+      const isOneOff = !via && (skill.isCommand || isForked(skill));
+      if (isOneOff) {
+        blocks.push(await invoke(this.host, skill, use, ctx));
+      } else if (!isThere || use.args) {
         const head = options.withFrontmatter && !via ? skill.head : "";
+        const body = await invoke(this.host, skill, use, ctx);
         blocks.push(wrap(skill, withPlaces(skill, head + body, ctx), via));
       } else if (!via) {
         blocks.push(wrap(skill, readPrompt(options.withFrontmatter ? "skills/already-read" : "skills/already")));
       }
-      if (callerOf(ctx).child) continue;
+      if (callerOf(ctx).child || isForked(skill)) continue;
       if (!via || !process.env.PI_SKILL_DIR) process.env.PI_SKILL_DIR = skill.folder;
       if (!via) await this.#overrides.apply(skill, ctx);
     }
@@ -86,8 +106,12 @@ export class Loader {
     for (const { skill } of wanted.values()) {
       for (const [, quoted, bare] of skill.body.matchAll(REFERENCE)) {
         const name = (quoted ?? bare ?? "").toLowerCase();
-        const [referred] = wanted.has(name) ? [] : openReadable([this.catalogue.find(name)]);
-        if (referred) wanted.set(name, { skill: referred, via: "reference" });
+        const listing = this.catalogue.find(name);
+        // In another agent's files, `/name` is only something to type.
+        if (!listing || wanted.has(listing.name.toLowerCase()) || (quoted && (skill.origin || listing.origin)))
+          continue;
+        const [referred] = openReadable([listing]);
+        if (referred) wanted.set(listing.name.toLowerCase(), { skill: referred, via: "reference" });
       }
     }
     return [...wanted.values()];

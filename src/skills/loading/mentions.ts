@@ -1,13 +1,14 @@
-// `/skill:name` in a prompt.
+// `/skill:name` and `/name` in a prompt.
 import type { UserMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage, textOf } from "../../kit/output/text.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { say } from "../../kit/ui/say.ts";
 import { END, findWhole, markersIn } from "./blocks.ts";
-import { type Listing, openReadable, openSkill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
+import { type Listing, openReadable, openSkill } from "./skill.ts";
 
-const MENTION = /(?<!\S)\/skill:([\w.-]*\w)/g;
+const MENTION = /(?<!\S)\/skill:((?:[\w.-]+:)*[\w.-]*\w)/g;
 
 export async function expandMentions(
   loader: Loader,
@@ -31,10 +32,31 @@ export async function expandMentions(
   const blocks = await loader.deliver([...skills.values()], ctx);
   // Pi has drawn the prompt already, with at most the one skill that it expanded itself.
   if (ctx.hasUI && skills.size > opened.length) say(ctx, `Skills: ${[...skills.keys()].join(", ")}`);
+  return withText(message, `${blocks}\n\n${text.trim()}`.trim());
+}
+
+/** `/name arguments`, for another agent's command or skill. */
+export async function expandCommand(
+  loader: Loader,
+  message: UserMessage,
+  ctx: ExtensionContext,
+): Promise<{ message: UserMessage } | undefined> {
+  const typed = textOf(message.content);
+  const { listing, args } = loader.others?.commands.opening(typed) ?? {};
+  if (!listing) return undefined;
+  try {
+    const text = await loader.deliver([openSkill(listing)], ctx, { args });
+    // Pi folds a skill's block, and shows what follows it.
+    return withText(message, text.endsWith(END) ? `${text}\n\n${typed}` : text);
+  } catch (error) {
+    say(ctx, errorMessage(error), "error");
+    return withText(message, readPrompt("skills/command-failed", { typed, why: errorMessage(error) }));
+  }
+}
+
+function withText(message: UserMessage, text: string): { message: UserMessage } {
   const images = typeof message.content === "string" ? [] : message.content.filter(({ type }) => type !== "text");
-  return {
-    message: { ...message, content: [{ type: "text", text: `${blocks}\n\n${text.trim()}`.trim() }, ...images] },
-  };
+  return { message: { ...message, content: [{ type: "text", text }, ...images] } };
 }
 
 function unknown(name: string): Listing {

@@ -3,9 +3,9 @@ import type { ThinkingLevel } from "@earendil-works/pi-agent-core";
 import type { Api, Model } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../kit/output/text.ts";
-import { EFFORTS, findEffort, lookUpModel, modelName } from "../../kit/settings/models.ts";
+import { EFFORTS, findEffort, isModelAlias, lookUpModel, modelName } from "../../kit/settings/models.ts";
 import { say } from "../../kit/ui/say.ts";
-import type { Skill } from "./catalogue.ts";
+import type { Skill } from "./skill.ts";
 
 interface Choice {
   model: Model<Api> | undefined;
@@ -23,7 +23,9 @@ export class Overrides {
   }
 
   async apply({ name, fields }: Skill, ctx: ExtensionContext): Promise<void> {
-    const [model, thinking] = [fields.model, fields.thinking].map((value) => oneLine(String(value ?? "")));
+    const [model, thinking] = [fields.model, fields.thinking ?? fields.effort].map((value) =>
+      oneLine(String(value ?? "")),
+    );
     const wantsModel = model && !/^inherit$/i.test(model);
     if (!wantsModel && !thinking) return;
     const before = this.#change?.before ?? this.#current(ctx);
@@ -39,7 +41,9 @@ export class Overrides {
 
   /** Returns why it could not. */
   async #switchModel(wanted: string, ctx: ExtensionContext): Promise<string | undefined> {
-    const model = lookUpModel(wanted, ctx) ?? lookUpModel(wanted, ctx, ctx.modelRegistry.getAll());
+    const ready = lookUpModel(wanted, ctx);
+    if (!ready && isModelAlias(wanted)) return `no ${wanted} model is available, so the current one stays`;
+    const model = ready ?? lookUpModel(wanted, ctx, ctx.modelRegistry.getAll());
     if (!model) return `there is no model "${wanted}"; write it as provider/id`;
     if (nameOf(model) === nameOf(ctx.model)) return undefined;
     if ((ctx.getContextUsage()?.tokens ?? 0) > model.contextWindow) return `the context does not fit in ${wanted}`;

@@ -11,8 +11,8 @@ import { shellQuote } from "../../kit/process/processes.ts";
 import { namesInCommand, parseCommandText, runsInStartFolder } from "../../kit/process/shell/text.ts";
 import type { Arg, Step } from "../../kit/process/shell/types.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
-import type { Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
+import type { Skill } from "./skill.ts";
 
 /** They run or print the file that follows. Any other could be about to write it. */
 const RUNNER = /^(bash|sh|zsh|source|\.|cat|node|bun|ruby|perl|python[\d.]*|uv run|npx tsx|deno run)$/;

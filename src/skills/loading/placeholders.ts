@@ -1,13 +1,15 @@
 // Shell commands in a skill, whose output takes their place.
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../../kit/caller.ts";
 import { clip, errorMessage, oneLine, plainText } from "../../kit/output/text.ts";
 import { runGuarded } from "../../kit/owners/run-guarded.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
 import { resolvePath } from "../../kit/storage/resolve-path.ts";
-import type { Skill, SkillsSession } from "./catalogue.ts";
+import type { Arguments } from "./arguments.ts";
+import type { SkillsSession } from "./catalogue.ts";
+import { usersSkillFolders } from "./places.ts";
+import type { Skill } from "./skill.ts";
 
 const MAX_COMMANDS = 20;
 const MAX_OUTPUT_CHARS = 50_000;
@@ -30,9 +32,11 @@ export function splitAtPlaceholders(body: string): { literals: string[]; command
   return parts;
 }
 
-function isTrusted({ settings }: SkillsSession, { path }: Skill, cwd: string): boolean {
+function isTrusted({ settings }: SkillsSession, { path, origin }: Skill, cwd: string): boolean {
+  // Another agent's file runs its commands there, and here the guard judges each.
+  if (origin) return true;
   if (/^(1|true|yes)$/i.test(process.env.PI_TRUST_PROJECT_SKILL_SHELL?.trim() ?? "")) return true;
-  const folders = [join(getAgentDir(), "skills"), join(homedir(), ".agents", "skills"), ...settings.trustedFolders];
+  const folders = [...usersSkillFolders(), ...settings.trustedFolders];
   return folders.some((folder) => isWithin(resolvePath(folder, cwd), path));
 }
 
@@ -40,7 +44,7 @@ function isTrusted({ settings }: SkillsSession, { path }: Skill, cwd: string): b
 export async function fillPlaceholders(
   host: SkillsSession,
   skill: Skill,
-  wasNamed: boolean,
+  { wasNamed, args }: { wasNamed: boolean; args: Arguments },
   ctx: ExtensionContext,
 ): Promise<string> {
   const { literals, commands } = splitAtPlaceholders(skill.body);
@@ -55,12 +59,12 @@ export async function fillPlaceholders(
     const output = clip(plainText(parts.filter(Boolean).join("\n")), MAX_OUTPUT_CHARS);
     return code === 0 ? output : `${output}\n[\`${oneLine(command)}\` failed with exit code ${code}]`.trimStart();
   };
-  let text = literals[0] ?? "";
-  for (const [position, command] of commands.entries()) {
+  let text = args.inText(literals[0] ?? "");
+  for (const [position, command] of commands.map((one) => args.inCommand(one)).entries()) {
     text += await outputOf(command, position).catch(
       (error: unknown) => `[no output from \`${oneLine(command)}\`: ${errorMessage(error)}]`,
     );
-    text += literals[position + 1];
+    text += args.inText(literals[position + 1] ?? "");
   }
   return text;
 }

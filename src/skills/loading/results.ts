@@ -9,9 +9,9 @@ import { attempt } from "../../kit/process/disk.ts";
 import { namesInCommand } from "../../kit/process/shell/text.ts";
 import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import { findWhole, inContext } from "./blocks.ts";
-import { openReadable, type Skill } from "./catalogue.ts";
 import type { Loader } from "./loader.ts";
 import { pathNotes } from "./paths.ts";
+import { openReadable, type Skill } from "./skill.ts";
 
 type Content = Result["content"];
 

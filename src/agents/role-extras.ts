@@ -1,0 +1,36 @@
+// What a role asks for that this Pi may not have. The child starts without it, and its report says so.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { isModelAlias, lookUpModel } from "../kit/settings/models.ts";
+import { isListed } from "./child/tools.ts";
+import type { ParentSession } from "./host.ts";
+import type { Agent } from "./ledger.ts";
+import { splitModel } from "./models.ts";
+import type { Role } from "./role.ts";
+
+function addNote(agent: Agent, note: string): void {
+  agent.notes = [...(agent.notes ?? []), note];
+}
+
+/** A model that the call itself names must exist, unless it is another agent's alias. */
+export function fallBackToParentModel(agent: Agent, isFromCall: boolean, ctx: ExtensionContext): void {
+  const { name, effort } = splitModel(agent.model ?? "");
+  if (name === "" || name === "inherit" || lookUpModel(name, ctx)) return;
+  if (isFromCall && !isModelAlias(name)) return;
+  agent.model = effort && `:${effort}`;
+  addNote(agent, `The model ${name} is not available, so it has the main agent's.`);
+}
+
+export function noteMissingTools(agent: Agent, role: Role, offered: readonly string[]): void {
+  if (role.source === "built-in") return;
+  const isThere = (listed: string): boolean => [...offered, ...agent.tools].some((name) => isListed([listed], name));
+  const missing = role.tools?.filter((listed) => !isThere(listed)) ?? [];
+  if (missing.length > 0) addNote(agent, `Its role lists tools that a child cannot have here: ${missing.join(", ")}.`);
+}
+
+export async function addSkills(agent: Agent, role: Role, { kit }: ParentSession): Promise<void> {
+  for (const name of role.skills) {
+    const text = await kit.ports.skills?.textOf(name);
+    if (text) agent.instructions += `\n\n${text}`;
+    else addNote(agent, `Its role names the skill ${name}, which cannot be loaded; /skills lists them.`);
+  }
+}

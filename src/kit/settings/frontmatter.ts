@@ -1,0 +1,99 @@
+// The `---` block of a skill, command or role, as people write it: often not quite YAML.
+import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
+import { isRecord } from "../output/text.ts";
+import { attempt } from "../process/disk.ts";
+
+const HEAD = /^\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|$)/ms;
+const KEY = /^([A-Za-z][\w -]*?)[ \t]*:(?=\s|$)/;
+/** Words that YAML reads as they stand. Most lines are, and a start with many files cannot afford its parser. */
+const PLAIN = /^(?!(?:true|false|null)$)[a-z][^#\n]*$/i;
+const CLOSERS: Record<string, string> = { "[": "]", "{": "}", '"': '"', "'": "'" };
+
+export interface Frontmatter {
+  /** By their keys as written. */
+  fields: Record<string, unknown>;
+  /** With its `---` lines. */
+  head: string;
+  body: string;
+}
+
+/** A value that is no valid YAML, such as `Use when: …` or `*.sql`, is the text that it looks like. */
+export function readFrontmatter(whole: string): Frontmatter {
+  const text = whole.replace(/\r\n?/g, "\n");
+  const found = HEAD.exec(text);
+  if (found?.index !== 0) return { fields: {}, head: "", body: text.trim() };
+  const body = text.slice(found[0].length).trim();
+  const head = body ? text.slice(0, text.lastIndexOf(body)) : text;
+  return { fields: fieldsOf((found[1] ?? "").replaceAll("\u00a0", " ")), head, body };
+}
+
+/** `readOnly`, `read-only` and `Read_Only` are one key. */
+export function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[-_ ]/g, "");
+}
+
+export function isYes(value: unknown): boolean {
+  return /^(true|yes|on)$/i.test(String(value).trim());
+}
+
+export function isNo(value: unknown): boolean {
+  return /^(false|no|off)$/i.test(String(value).trim());
+}
+
+/** A YAML list, or names between commas or spaces. Brackets hold one together, as in `Bash(git log *)`. */
+export function namesIn(value: unknown): string[] {
+  const text = [value ?? []].flat().join(",");
+  return text.match(/[^\s,;()"'[\]]+(?:\s*\((?:[^()]|\([^()]*\))*\))?/g) ?? [];
+}
+
+function fieldsOf(yaml: string): Record<string, unknown> {
+  const entries = entriesIn(yaml);
+  const arePlain = entries.length > 0 && entries.every(([key, written]) => key && isPlain(written));
+  const parsed = arePlain ? undefined : parseYaml(yaml);
+  if (parsed) return parsed;
+  if (entries.some(([key]) => !key)) throw new Error("its frontmatter must be `key: value` lines");
+  return Object.fromEntries(entries.map(([key, written]) => [key, parseValue(key, written)]));
+}
+
+/** Each key with all the text up to the next. Text before the first has no key. */
+function entriesIn(yaml: string): [key: string, written: string][] {
+  const entries: [string, string][] = [];
+  for (const line of yaml.split("\n").filter((one) => one.trim() && !one.startsWith("#"))) {
+    const [matched, key] = KEY.exec(line) ?? [];
+    const last = entries.at(-1);
+    if (matched && key) entries.push([key, line.slice(matched.length)]);
+    else if (last) last[1] += `\n${line}`;
+    else entries.push(["", line]);
+  }
+  return entries;
+}
+
+function parseValue(key: string, written: string): unknown {
+  const text = written.trim();
+  if (isPlain(written)) return text;
+  const parsed = parseYaml(`value:${written.replace(/^\t+/gm, "  ")}\n`);
+  if (parsed && Object.keys(parsed).length === 1) return parsed.value;
+  const lines = text.split("\n").map((line) => line.trim());
+  if (lines.every((line) => line.startsWith("- "))) return lines.map((line) => unquoted(line.slice(2).trim()));
+  const closer = CLOSERS[text.charAt(0)];
+  if (closer && !text.includes(closer, 1)) throw new Error(`"${key}" in its frontmatter has no closing ${closer}`);
+  const [, items] = /^\[([^\]]*)\]$/.exec(text) ?? [];
+  if (items !== undefined) return (items.match(/(?:\{[^}]*\}|[^,])+/g) ?? []).map((item) => unquoted(item.trim()));
+  // Lines that lost their indent would otherwise swallow a restriction, such as `readOnly:true`.
+  const stray = lines.slice(1).find((line) => /^[\w-]+:[^\s/]/.test(line));
+  if (stray) throw new Error(`its frontmatter needs a space after the colon in "${stray}"`);
+  return unquoted(lines.join(" ").replace(/^[|>][-+]? /, ""));
+}
+
+function isPlain(written: string): boolean {
+  return !written.includes("\n") && PLAIN.test(written.trim());
+}
+
+function parseYaml(yaml: string): Record<string, unknown> | undefined {
+  const parsed = attempt(() => parseFrontmatter(`---\n${yaml}\n---`).frontmatter);
+  return isRecord(parsed) ? parsed : undefined;
+}
+
+function unquoted(text: string): string {
+  return text.replace(/^(["'])(.*)\1$/s, "$2");
+}
