@@ -11,7 +11,7 @@ import { Shell } from "../bench/toolchains/shell.ts";
 import { lacks } from "./harness/index.ts";
 import { lacksSandbox } from "./harness/sandbox.ts";
 
-const QUICK = ["git-local", "sign-key", "monorepo", "dotenv", "shell"];
+const QUICK = ["git-local", "git-history", "sign-key", "monorepo", "dotenv", "shell"];
 
 describe.skipIf(lacksSandbox())("with bubblewrap, no step differs silently or asks twice", () => {
   for (const scenario of scenariosNamed(QUICK)) {

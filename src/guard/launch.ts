@@ -8,7 +8,14 @@ import { usesSandbox } from "./modes.ts";
 import { deliberate } from "./policy/decide.ts";
 import type { Outline } from "./policy/types.ts";
 
-const UNKNOWN: Outline = { onlyReads: false, runsPrograms: true, steps: [], destinations: [] };
+const UNKNOWN: Outline = {
+  onlyReads: false,
+  runsPrograms: true,
+  steps: [],
+  destinations: [],
+  removals: [],
+  dropsWorktrees: false,
+};
 
 export function shellPathOf({ host }: Gate): string | undefined {
   const { shellPath } = host.pi.getSettings();

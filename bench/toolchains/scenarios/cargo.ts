@@ -22,6 +22,10 @@ const cargo: Scenario = {
     { run: "cargo build" },
     { run: "cargo test", shows: /test result: ok\. 1 passed/ },
     { run: "cargo run -q", shows: /total 1\.50/ },
+    { run: "cargo tree", shows: /shop-money v\S+/ },
+    { run: "cargo update" },
+    { run: "cargo clean" },
+    { run: "cargo new --lib --vcs none crates/tax" },
   ],
 };
 

@@ -61,4 +61,39 @@ const fresh: Scenario = {
   steps: [{ run: "git init" }, { run: "git add . && git commit -m 'Start the shop'" }, { run: "git tag -a v1 -m v1" }],
 };
 
-export default [local, overHttps, fresh];
+const history: Scenario = {
+  name: "git-history",
+  files: { ...SHOP, ".vscode/settings.json": "{}\n" },
+  setup: [
+    ...COMMITTED,
+    ...branch("search", "echo 'export const find = () => [];' > src/search.js"),
+    ...branch("tax", "echo 'export const RATE = 0.2;' > src/tax.js"),
+    ...branch("title", "echo '# The shop' > README.md"),
+  ],
+  steps: [
+    { run: "git show --stat search", shows: /src\/search\.js/ },
+    { run: "git blame -s README.md", shows: /# Shop/ },
+    { run: "git grep -n total", shows: /src\/cart\.js:1/ },
+    { run: "git cherry-pick tax" },
+    { run: "git commit --amend -m 'Add the tax rate'" },
+    { run: "git revert --no-edit HEAD" },
+    { run: "git reset --soft HEAD~ && git restore --staged ." },
+    { run: "git restore src" },
+    { run: "git mv src/tax.js src/vat.js && git commit -m 'Call it VAT'" },
+    { run: "git format-patch -1 search --stdout | git am" },
+    { run: "git diff main...title | git apply" },
+    { run: "git rebase --autostash tax" },
+    { run: "echo draft > notes.txt && git stash -u" },
+    { run: "git stash show --include-untracked", shows: /notes\.txt/ },
+    { run: "echo '# My shop' > README.md && git commit -qam 'Retitle' && git merge title", exits: 1 },
+    { run: "git checkout --theirs README.md && git commit -a --no-edit" },
+    { run: "git rm -q src/search.js && git commit -m 'Drop the search'" },
+    { run: "git worktree add .worktrees/fix -b fix" },
+    { run: "git worktree remove .worktrees/fix" },
+    { run: "git clone -q . copy" },
+    { run: "rm -rf copy" },
+    { run: "git gc -q && git fsck --no-dangling" },
+  ],
+};
+
+export default [local, history, overHttps, fresh];

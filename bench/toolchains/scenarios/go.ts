@@ -16,6 +16,11 @@ const go: Scenario = {
     { run: "gofmt -w ." },
     { run: "go build -o shop . && ./shop", shows: /total 3/ },
     { run: "go test ./...", shows: /^ok\s+shop/m },
+    { run: "go vet ./..." },
+    { run: "go run .", shows: /total 3/ },
+    { run: "go list -m all", shows: /example\.com\/money \S+/ },
+    { run: "go mod vendor" },
+    { run: "go test -cover ./...", shows: /coverage: \S+/ },
   ],
 };
 

@@ -18,7 +18,13 @@ const make: Scenario = {
     "total.c": "int total(void) { return 3; }\n",
   },
   setup: COMMITTED,
-  steps: [{ run: "make -j2" }, { run: "make check", shows: /total 3/ }, { run: "make clean" }],
+  steps: [
+    { run: "make -j2" },
+    { run: "make check", shows: /total 3/ },
+    { run: "touch total.c && make -n", shows: /-c -o total\.o/ },
+    { run: "ar rcsD libshop.a total.o" },
+    { run: "make clean" },
+  ],
 };
 
 export default [make];

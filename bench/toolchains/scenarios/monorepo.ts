@@ -33,6 +33,12 @@ const monorepo: Scenario = {
     { run: "npm test", shows: ALL_PASS },
     { run: "sed -i 's/Order/Order now/' ../ui/index.js" },
     { run: "git add -A && git commit -m 'Reword the button'" },
+    { run: "git log --oneline -- ../ui", shows: /Reword the button/ },
+    { run: "cd ../.. && npm test --workspaces --if-present", shows: ALL_PASS },
+    { run: "echo '// Labels' >> ../ui/index.js && git stash" },
+    { run: "git switch main && git merge other" },
+    { run: "git stash pop" },
+    { run: "git restore :/" },
   ],
 };
 

@@ -22,6 +22,8 @@ const installedOutside: Scenario = {
     { run: "pnpm add -D shop-lint" },
     { run: "pnpm exec shop-lint src", shows: /no problems/ },
     { run: "pnpm remove shop-money" },
+    { run: "pnpm install --frozen-lockfile" },
+    { run: "pnpm why shop-lint", shows: /shop-lint/ },
   ],
 };
 

@@ -16,6 +16,11 @@ const onHost: Scenario = {
     { run: `${OVER_TCP} -f schema.sql`, shows: /INSERT 0 2/ },
     { run: `${OVER_TCP} -c 'select * from items'`, shows: /\(\d+ rows?\)/ },
     { run: `${OVER_SOCKET} -c '\\dt'`, shows: /public \| items/ },
+    { run: `${OVER_TCP} -c '\\copy items to items.csv csv'` },
+    {
+      run: "pg_dump postgres://shop@localhost:{{POSTGRES_PORT}}/postgres --schema-only | grep CREATE",
+      shows: /CREATE TABLE/,
+    },
   ],
 };
 

@@ -22,4 +22,27 @@ const shell: Scenario = {
   ],
 };
 
-export default [shell];
+const files: Scenario = {
+  name: "files",
+  needs: ["patch", "perl"],
+  files: { ...SHOP, "prices.csv": "pen,150\ncup,300\npen,150\n" },
+  setup: COMMITTED,
+  steps: [
+    { run: "sed -n '1,3p' test/cart.test.js", shows: /import \{ total/ },
+    { run: "awk -F, '{ sum += $2 } END { print sum }' prices.csv", shows: /^600$/m },
+    { run: "sort -u prices.csv -o prices.csv" },
+    { run: "find . -type d -not -path './.git*' | sort", shows: /^[\s\S]*test$/m },
+    { run: "grep -rl total src test | xargs perl -pi -e 's/total/sumOf/g'" },
+    { run: "git diff > rename.patch && patch -R -p1 < rename.patch" },
+    { run: "diff -u README.md package.json", exits: 1 },
+    { run: "printf '#!/bin/sh\\necho built\\n' > build.sh && chmod +x build.sh && ./build.sh", shows: /built/ },
+    { run: "ln -s src lib && ln README.md READ.md" },
+    { run: "gzip -nk prices.csv && sha256sum prices.csv.gz", shows: /^\w{64}/m },
+    { run: 'for file in src/*.js; do node --check "$file"; done' },
+    { run: "cp README.md /tmp/shop-$$.md && mv /tmp/shop-$$.md NOTES.md" },
+    { run: "timeout 0.2 sleep 5", exits: 124 },
+    { run: "bash -lc 'git status --short | wc -l'", shows: /^\d+$/m },
+  ],
+};
+
+export default [shell, files];

@@ -7,7 +7,12 @@ const yarn: Scenario = {
   usesDownloads: true,
   files: { ...SHOP, "package.json": { ...MANIFEST, dependencies: { "shop-money": "^1.0.0" } } },
   setup: COMMITTED,
-  steps: [{ run: "yarn install" }, { run: "yarn add shop-slug" }, { run: "yarn test", shows: ALL_PASS }],
+  steps: [
+    { run: "yarn install" },
+    { run: "yarn add shop-slug" },
+    { run: "yarn test", shows: ALL_PASS },
+    { run: "yarn remove shop-slug" },
+  ],
 };
 
 export default [yarn];

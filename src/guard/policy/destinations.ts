@@ -3,6 +3,8 @@ import { basename, isAbsolute, join, resolve } from "node:path/posix";
 import { parseOptions } from "../../kit/process/shell/options.ts";
 import type { Arg, Step } from "../../kit/process/shell/types.ts";
 
+import type { Situation } from "./types.ts";
+
 const CLONE_VALUED =
   "-b --branch -o --origin -c --config -j --jobs -u --depth --filter --reference --template --shallow-since";
 
@@ -11,10 +13,15 @@ export function destinationsOf(step: Step): string[] {
   return located(namedBy(basename(program?.text ?? ""), args), step);
 }
 
-/** The folders that `git worktree` removes or moves, which it cannot while they are mounts. */
+/** The folders that git removes or moves, which it cannot while they are mounts, or hold one. */
 export function departuresOf(step: Step): string[] {
-  if (!/^git worktree (remove|move) /.test(step.text)) return [];
-  return located(parseOptions(step.words.slice(3)).operands, step);
+  const command = /^git (worktree (remove|move)|submodule deinit|rm) /.exec(step.text)?.[0];
+  return command ? located(parseOptions(step.words.slice(command.trim().split(" ").length)).operands, step) : [];
+}
+
+/** `mkdir -p` of a folder that is there writes nothing. */
+export function isIdleMkdir({ text }: Step, path: string | undefined, { files }: Situation): boolean {
+  return /^mkdir (-v?pv?|--parents) /.test(text) && path !== undefined && files.kind(path) === "folder";
 }
 
 function located(args: Arg[], { folders }: Step): string[] {

@@ -2,7 +2,7 @@
 import { basename, join } from "node:path/posix";
 import type { Access, Step } from "../../kit/process/shell/types.ts";
 import { escapeWildcards } from "../../kit/storage/glob.ts";
-import { departuresOf } from "./destinations.ts";
+import { departuresOf, isIdleMkdir } from "./destinations.ts";
 import { holds } from "./machine.ts";
 import { isClosedToCommands, isOutsideForCommands, judgePath } from "./paths.ts";
 import { quote } from "./quote.ts";
@@ -13,7 +13,7 @@ const FILE_PROGRAMS = /^(mkdir|touch|rm|rmdir|tee|cp|mv) /;
 const REMOTE_SHELL = /^(ssh|scp|sftp) (?!-V$)/;
 const GH = /^gh (?!--version|--help|help|version|completion)/;
 /** These only ask GitHub something, whatever their arguments. */
-const GH_QUERY = /^gh (\w+ (view|list|status|checks|diff|watch)|search \w+)(?= |$)/;
+const GH_QUERY = /^gh ((?!auth )\w+ (view|list|status|checks|diff|watch)|search \w+)(?= |$)/;
 
 export function outsideRule(text: string): string {
   return `outside:${escapeWildcards(text.trim())}`;
@@ -72,11 +72,15 @@ export function needsLogin(text: string, situation: Situation): boolean {
 /** The step's writes that the sandbox cannot make room for. `made` are folders that it creates beforehand. */
 export function hasUnreachableWrite(step: Step, made: readonly string[], situation: Situation): boolean {
   const { accesses, text } = step;
-  if (departuresOf(step).some((folder) => isOutsideForCommands(folder, situation))) return true;
+  if (text.startsWith("git worktree ") && departuresOf(step).some((folder) => isOutsideForCommands(folder, situation)))
+    return true;
   const { files, rules } = situation;
   return accesses.filter(isWrite).some(({ path: written, use }) => {
     if (written === undefined || !isClosedToCommands(written, situation)) return false;
     const path = files.real(written);
+    if (isIdleMkdir(step, path, situation)) return false;
+    // The sandbox may show a copy of it, with the hidden files added.
+    if (path.endsWith("/.git/info/exclude")) return true;
     if (made.some((folder) => holds(folder, path))) return false;
     const granted = rules.of("allow", "path", "write").flatMap(({ targets }) => targets);
     const offered = judgePath(written, "write", "sandbox", situation).flatMap(({ opens }) => opens ?? []);

@@ -3,6 +3,7 @@ import { behaviourOf, NETWORK_PROGRAMS } from "../../kit/process/shell/programs.
 import { type Access, literal, type ParsedCommand, type Risk, type Step } from "../../kit/process/shell/types.ts";
 import type { Work } from "../../kit/process/slices.ts";
 import { escapeWildcards } from "../../kit/storage/glob.ts";
+import { isIdleMkdir } from "./destinations.ts";
 import { isWrite } from "./leaving.ts";
 import { judgeUse } from "./lending.ts";
 import { holds } from "./machine.ts";
@@ -17,6 +18,9 @@ import { ask, deny, type Objection, type Situation } from "./types.ts";
 
 /** These hand a file of variables to a program, and print nothing of it. */
 const LOADS_VARIABLES = /^(source|\.|(npx )?(dotenvx?|env-cmd)) | --env-file/;
+
+/** The copy is closed to the model too. */
+const COPIES_TO_ENV_FILE = /^cp .*[ /]\.env(\.(bak|backup|local|old|test))?$/;
 
 const RISKS: Record<Risk, string> = {
   destroys: "can destroy uncommitted work",
@@ -113,8 +117,11 @@ export class Line {
       const namesCredential = caller.child && text.startsWith("/") && isCredential(path, this.#situation);
       if (!namesCredential) return [];
     }
-    const isLoaded = this.#sandboxed && !isWrite(access) && LOADS_VARIABLES.test(step.text);
-    if (isLoaded && basename(path).startsWith(".env")) return judgeUse(files.real(path), this.#situation);
+    if (this.#sandboxed && isIdleMkdir(step, path, this.#situation)) return [];
+    const isLoaded = this.#sandboxed && step.changes !== undefined && LOADS_VARIABLES.test(step.text);
+    const isCopied = this.#situation.sandbox && !caller.child && COPIES_TO_ENV_FILE.test(step.text);
+    const isUsed = (isLoaded || isCopied) && !isWrite(access) && basename(path).startsWith(".env");
+    if (isUsed) return judgeUse(files.real(path), this.#situation);
     const objections = judgePath(path, PATH_USES[use], this.#via, this.#situation);
     if (use === "remove" && mode.shell !== "allow" && holds(files.real(path), rootOf(this.#situation))) {
       objections.push(ask("risk", "removes the whole project"));

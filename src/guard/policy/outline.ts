@@ -1,9 +1,10 @@
 import type { ParsedCommand } from "../../kit/process/shell/types.ts";
 import type { Work } from "../../kit/process/slices.ts";
-import { destinationsOf } from "./destinations.ts";
+import { destinationsOf, isIdleMkdir } from "./destinations.ts";
 import { isWrite } from "./leaving.ts";
 import { holds } from "./machine.ts";
 import { isOutsideForCommands } from "./paths.ts";
+import { dropsWorktrees, removalsOf } from "./removals.ts";
 import type { Outline, Situation } from "./types.ts";
 
 const LOOKS = /^(test|\[|ls|stat) /;
@@ -12,7 +13,8 @@ const MAX_STEP_LENGTH = 1000;
 /** Each is a mount. With more, the line leaves the sandbox. */
 const MAX_DESTINATIONS = 50;
 
-export function* outlineOf({ steps, unclear }: ParsedCommand, situation: Situation): Work<Outline> {
+export function* outlineOf(parsed: ParsedCommand, situation: Situation): Work<Outline> {
+  const { steps, unclear } = parsed;
   const { files } = situation;
   const destinations = new Set<string>();
   let looksFirst = false;
@@ -22,6 +24,7 @@ export function* outlineOf({ steps, unclear }: ParsedCommand, situation: Situati
     for (const written of destinationsOf(step)) {
       yield;
       if (destinations.size === MAX_DESTINATIONS || !isOutsideForCommands(written, situation)) continue;
+      if (isIdleMkdir(step, written, situation)) continue;
       const folder = files.real(written);
       const isCovered = [...destinations].some((known) => holds(known, folder));
       if (!isCovered && (files.kind(folder) ? files.kind(folder) === "folder" : !looksFirst)) destinations.add(folder);
@@ -33,5 +36,7 @@ export function* outlineOf({ steps, unclear }: ParsedCommand, situation: Situati
     runsPrograms,
     steps: steps.slice(0, MAX_STEPS).map(({ text }) => text.slice(0, MAX_STEP_LENGTH)),
     destinations: [...destinations],
+    removals: removalsOf(parsed, situation),
+    dropsWorktrees: dropsWorktrees(parsed),
   };
 }

@@ -79,6 +79,9 @@ export interface Outline {
   steps: string[];
   /** Folders outside the project that it fills. Those that are missing are made for it. */
   destinations: string[];
+  /** Folders of the project that it removes whole. */
+  removals: string[];
+  dropsWorktrees: boolean;
 }
 
 export interface Decision {

@@ -5,6 +5,7 @@ import { conclude } from "../policy/decide.ts";
 import type { Objection, Situation } from "../policy/types.ts";
 import type { Judge, Proposal } from "../proposal.ts";
 import { session } from "../session.ts";
+import type { Cause } from "./review/cause.ts";
 
 /** A program that tries host after host must not bury the output, or the user. */
 const MAX_NOTES = 20;
@@ -32,7 +33,7 @@ export class Asking {
   /** Rules that hold for this command alone. */
   readonly once: string[];
   /** Wants that are put to the user when the command has ended. */
-  readonly unmet: (Want & { isSilent?: boolean })[] = [];
+  readonly unmet: Cause[] = [];
   hasRefused = false;
   readonly #answers = new Map<string, Promise<Verdict>>();
   readonly #said = new Set<string>();

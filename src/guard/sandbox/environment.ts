@@ -3,7 +3,8 @@ import { delimiter } from "node:path";
 import { isWithin } from "../../kit/storage/paths.ts";
 import { DESK_VARIABLE } from "./git/protocol.ts";
 
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|AUTH)(_|$)|_authToken$|^PGPASSWORD$/i;
+const SECRET_NAME =
+  /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|AUTH)(_|$)|_PAT$|_authToken$|^PGPASSWORD$/i;
 const PROXY_NAME = /^(https?|all|no|ftp|npm_config_(https_|no)?)_?proxy$/i;
 const GIT_SETTING = /^GIT_CONFIG_KEY_\d+$/;
 

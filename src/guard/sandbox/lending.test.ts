@@ -115,6 +115,27 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     expect(asked()).toEqual([expect.not.stringContaining("command:")]);
   });
 
+  test("a lent .env is not for a command that only prints it, and a copy lends no more", async () => {
+    const files = { ".env": "SHOP_KEY=correcthorse", "app.cjs": LOADS_ENV };
+    const { pi, say, asked } = await piIn(await makeHome({ files }), ALWAYS);
+    await say("cp .env .env.bak");
+    expect(asked()).toEqual([expect.stringMatching(/^(?!.*read:).*use:\.\/\.env/s)]);
+    pi.onDialog = () => "No";
+    expect(await say("node app.cjs")).toBe("configured\n");
+    for (const command of ["grep -rn = .", "grep -e --env-file -e KEY .env", "cat .env.bak"]) {
+      expect(await say(command)).not.toContain("correcthorse");
+    }
+  });
+
+  test("a passing test's name, a folder that is there and a listing raise nothing", async () => {
+    const home = await makeHome({ files: { a: "1", "../home/.config/a": "" } });
+    const { say, asked } = await piIn(home);
+    const name = "ok 2 - retries on EAI_AGAIN and EROFS";
+    expect(await say(`node -e 'console.log("${name}")' | tail`)).toBe(`${name}\n`);
+    expect(await say("mkdir -p ~/.config && echo made")).toBe("made\n");
+    expect([await say("ls -A"), asked()]).toEqual(["a\n", []]);
+  });
+
   test("in an empty folder nothing stands in for .pi, and one that a script makes is set aside", async () => {
     const home = await makeHome({ files: {} });
     const { say, asked } = await piIn(home, "No");

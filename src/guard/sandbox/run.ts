@@ -6,20 +6,21 @@ import { judgeVariable } from "../policy/lending.ts";
 import type { Outline, Situation } from "../policy/types.ts";
 import { Asking } from "./asking.ts";
 import { admitFor, permitFor } from "./connections.ts";
-import { makeDestinations } from "./destinations.ts";
 import { isSecretName, sandboxEnvironment } from "./environment.ts";
 import { expandedIn, loginsFor, variablesWant } from "./foresee.ts";
 import { serveDesk } from "./git/desk.ts";
 import { hookFoldersFor } from "./git/hooks.ts";
+import { PLACEHOLDER_VARIABLE } from "./git/protocol.ts";
 import { gitVariables } from "./git/shim.ts";
-import type { AccessPlan } from "./plan/access-plan.ts";
+import { makeDestinations } from "./make-folders.ts";
+import { type AccessPlan, placeholderIn } from "./plan/access-plan.ts";
 import { type Exceptions, planAccess } from "./plan/plan-access.ts";
 import { pnpmVariables } from "./pnpm.ts";
 import { createProxy } from "./proxy.ts";
 import { findCauses, secretsWant } from "./review/causes.ts";
 import { offerRemedy } from "./review/offer.ts";
-import { checkUnguarded } from "./review/unguarded.ts";
 import type { Sandbox, Stay, Tenant } from "./sandbox.ts";
+import { checkUnguarded } from "./set-aside.ts";
 
 export interface Confinement {
   /** As it was judged. */
@@ -37,6 +38,8 @@ interface Entered {
   plan: AccessPlan;
   stay: Stay;
 }
+
+const PLACEHOLDER_STAYS = "An empty .pi folder stays in the project for as long as this runs.";
 
 /** Notes on what ended commands left running, by agent. Its next command brings them. */
 const strayNotes = new Map<string | undefined, string[]>();
@@ -71,7 +74,7 @@ class Run {
     const undo = makeDestinations(outline.destinations, situation);
     const env = { ...request.env, ...pnpmVariables(outline, situation), ...gitVariables(request.env, situation) };
     const tenant = { look: () => this.#look(), leave: () => this.#asking.withdraw() };
-    const entered = await this.#enter([plain.file, ...plain.args], env, { revealed, hooks }, tenant);
+    const entered = await this.#enter([plain.file, ...plain.args], env, { revealed, hooks, outline }, tenant);
     this.#entered = entered;
 
     const finish = async (end: CommandEnd): Promise<Review> => {
@@ -107,7 +110,7 @@ class Run {
       token: id,
       serve: (client) => void serveDesk(client, { asking, plan, reenter }),
     });
-    const environment = sandboxEnvironment(env, this.#withheld);
+    const environment = sandboxEnvironment({ ...env, [PLACEHOLDER_VARIABLE]: placeholderIn(plan) }, this.#withheld);
     const stay = await this.#sandbox.enter({ id, argv, plan, environment, proxy, admit: admitFor(asking) }, tenant);
     return { plan, stay };
   }
@@ -143,6 +146,7 @@ class Run {
     await new Promise(setImmediate);
     await checkUnguarded(plan, asking);
     this.#hasEnded = true;
+    if (end.exitCode !== null && placeholderIn(plan) && stay.remains?.exist()) asking.note(PLACEHOLDER_STAYS);
 
     const situation = await asking.situation();
     const evidence = { ...end, outline, plan, opened, withheld: this.#withheld, asking };

@@ -6,18 +6,20 @@ import { judgeLoan } from "../../policy/lending.ts";
 import { judgePath, rootOf } from "../../policy/paths.ts";
 import { isProtectedRoute } from "../../policy/sensitive.ts";
 import type { Objection, Situation } from "../../policy/types.ts";
+import { entryFor } from "../plan/access-plan.ts";
 import { CHECKED_VARIABLE, type Request } from "./protocol.ts";
-import { demand, relay, type Visit } from "./visit.ts";
+import { demand, Refused, relay, type Visit } from "./visit.ts";
 
 const MAX_PROTECTED = 200;
+const MAX_NAMED = 3;
 
 export async function checkOut(request: Extract<Request, { action: "checkout" }>, visit: Visit): Promise<number> {
   const { argv, cwd, env, paths } = request;
   const situation = await visit.asking.situation();
   const top = topAround(cwd, situation);
   const routes = paths.map((path) => relative(top, path));
-  if (routes.some((route) => /(^|\/)\.(\.|git)(\/|$)/i.test(route)))
-    throw new Error("it names a file outside the tree");
+  if (routes.some((route) => /(^|\/)\.\.(\/|$)/.test(route))) throw new Error("it names a file outside the tree");
+  refuseImmovable(routes, top, visit);
 
   const guarded = [...new Set(routes.flatMap((route) => guardedPartOf(route) ?? []))];
   if (guarded.length > MAX_PROTECTED) throw new Error(`it would change over ${MAX_PROTECTED} protected files`);
@@ -42,6 +44,17 @@ export async function checkOut(request: Extract<Request, { action: "checkout" }>
   return relay(visit, [stay.file, ...stay.args], { cwd, env: stay.env }).finally(stay.end);
 }
 
+/** No sandbox has room for a change to these, so only running outside helps. */
+function refuseImmovable(routes: string[], top: string, { plan, asking }: Visit): void {
+  const isImmovable = (route: string): boolean =>
+    /(^|\/)\.git(\/|$)/i.test(route) || entryFor(plan, join(top, route))?.access === "hide";
+  const named = routes.filter(isImmovable).slice(0, MAX_NAMED).join(", ");
+  if (!named) return;
+  const what = `git would change ${named}, which it hides or keeps in place, so git changed nothing`;
+  asking.unmet.push({ what, isSilent: true });
+  throw new Refused(`${what}.`);
+}
+
 function topAround(cwd: string, situation: Situation): string {
   const { files } = situation;
   let folder = files.real(cwd);
@@ -64,6 +77,6 @@ function judgeGuarded(route: string, top: string, situation: Situation): Objecti
   const stays = own.filter(({ action, code }) => code === "rule" || (action === "deny" && code !== "credential"));
   const folder = judgePath(join(path, "..", "file"), "write", "sandbox", situation);
   const shown = isWithin(top, rootOf(situation)) ? route : path;
-  const doing = `git changes ${shown}, which can run code or change the policy`;
+  const doing = `git may change ${shown}, which can run code or change the policy`;
   return [...stays, ...folder, ...(own.length > 0 ? judgeLoan("git", `checkout ${shown}`, doing, situation) : [])];
 }

@@ -56,7 +56,12 @@ function judgeChange([key, values]: Change, situation: Situation): Objection[] {
   }
   const setting = `${key}=${values.join(", ")}`;
   const doing = values.length > 0 ? `sets ${setting}` : `removes ${key}`;
-  return judgeLoan("git", `config ${setting}`, `${doing} in git's config, which can make git run code`, situation);
+  return judgeLoan(
+    "git",
+    `config ${setting}`,
+    `${doing} in git's config, which is not among the settings known to run no code`,
+    situation,
+  );
 }
 
 async function rewrite(file: string, changes: Change[]): Promise<void> {

@@ -12,12 +12,14 @@ const HARMLESS: Record<string, string> = {
   checkout: "defaultremote",
   commit: "gpgsign verbose cleanup status",
   committer: "name email",
-  core: "autocrlf eol safecrlf filemode ignorecase quotepath longpaths whitespace abbrev commentchar untrackedcache",
+  core: `autocrlf eol safecrlf filemode ignorecase quotepath longpaths whitespace abbrev commentchar untrackedcache
+    compression precomposeunicode repositoryformatversion sparsecheckout sparsecheckoutcone`,
   diff: "algorithm renames renamelimit colormoved context mnemonicprefix noprefix submodule",
   fetch: "prune prunetags parallel recursesubmodules",
   gc: "auto",
   gpg: "format",
   "gpg.*": "allowedsignersfile",
+  http: "postbuffer lowspeedlimit lowspeedtime version",
   init: "defaultbranch",
   lfs: "repositoryformatversion",
   log: "date decorate abbrevcommit follow",
@@ -39,7 +41,7 @@ const STARTS_PROGRAM = /^(-|!|[\w+.-]+::)/;
 export function isHarmless([key, values]: Change): boolean {
   const [, section = "", subsection, name = ""] = /^([\w-]+)(\..*)?\.([\w-]+)$/s.exec(key) ?? [];
   const pattern = subsection === undefined ? section : `${section}.*`;
-  const isKnown = Object.hasOwn(HARMLESS, pattern) && HARMLESS[pattern]?.split(" ").includes(name);
+  const isKnown = Object.hasOwn(HARMLESS, pattern) && HARMLESS[pattern]?.split(/\s+/).includes(name);
   const mayNameProgram = /^(url|pushurl|remote|pushremote|pushdefault|update)$/.test(name);
   return (
     ONLY_LOOKS.test(key) ||

@@ -7,6 +7,9 @@ export const DESK_ADDRESS = "pi-rig.invalid:1";
 /** Set for a git whose files Pi has already made room for. */
 export const CHECKED_VARIABLE = "PI_RIG_GIT_CHECKED";
 
+/** The empty folder that holds the place of `.pi`. */
+export const PLACEHOLDER_VARIABLE = "PI_RIG_PLACEHOLDER";
+
 const HEADER_BYTES = 5;
 const MAX_FRAME_BYTES = 32 * 1024 * 1024;
 

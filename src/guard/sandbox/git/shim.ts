@@ -12,7 +12,7 @@ import { DESK_VARIABLE } from "./protocol.ts";
 
 /** These neither change the config nor write the working tree. Any other word may be an alias. */
 const PLAIN =
-  "add|archive|blame|cat-file|check-*|clean|clone|commit|commit-tree|count-objects|describe|diff|diff-*|for-each-ref|format-patch|fsck|gc|grep|hash-object|help|init|log|ls-*|merge-base|name-rev|notes|reflog|rev-*|shortlog|show|show-*|status|symbolic-ref|tag|update-*|var|verify-*|version|write-tree|-*";
+  "add|archive|blame|cat-file|check-*|clone|commit|commit-tree|count-objects|describe|diff|diff-*|for-each-ref|format-patch|fsck|gc|grep|hash-object|help|init|log|ls-*|merge-base|name-rev|notes|reflog|rev-*|shortlog|show|show-*|status|symbolic-ref|tag|update-*|var|verify-*|version|write-tree|-*";
 const QUERIES =
   '*" config --get"*|*" config --list"*|*" config -l "*|*" --show-current "*|" branch "|" remote "|" remote -v "|*" remote get-url "*|*" stash list "*|*" worktree list "*';
 
@@ -26,6 +26,8 @@ export function gitVariables(added: NodeJS.ProcessEnv | undefined, { env }: Situ
     PATH: `${join(folder, "bin")}${delimiter}${path}`,
     GIT_SSH_COMMAND: shellQuote(join(folder, "ssh")),
     GIT_SSH_VARIANT: "ssh",
+    BASH_ENV: join(folder, "bash-env"),
+    PI_RIG_BASH_ENV: added?.BASH_ENV ?? env.BASH_ENV ?? "",
   };
 }
 
@@ -34,13 +36,21 @@ function shimFolder(git: string): string {
   const folder = join(privateTempDir("sandbox"), `git-${name.digest("hex").slice(0, 12)}`);
   const shim = join(folder, "bin", "git");
   const helpers = ["ssh", "ssh-keygen", "gpg"];
-  if ([shim, ...helpers.map((helper) => join(folder, helper))].every((path) => existsSync(path))) return folder;
+  if ([shim, ...[...helpers, "bash-env"].map((name) => join(folder, name))].every((path) => existsSync(path)))
+    return folder;
   mkdirSync(join(folder, "bin"), { recursive: true });
   const save = (path: string, script: string): void =>
     writeFileAtomic.sync(path, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   for (const helper of helpers) save(join(folder, helper), toWorker(helper));
+  save(join(folder, "bash-env"), bashStart(join(folder, "bin")));
   save(shim, gitScript(git, folder));
   return folder;
+}
+
+/** The profile that `bash -lc` reads sets a new PATH. bash reads this after it. */
+function bashStart(bin: string): string {
+  return `if shopt -q login_shell; then PATH=${shellQuote(bin)}:$PATH; fi
+if [ -f "\${PI_RIG_BASH_ENV-}" ]; then . "$PI_RIG_BASH_ENV"; fi`;
 }
 
 function gitScript(git: string, folder: string): string {

@@ -19,7 +19,7 @@ export interface AccessPlan {
   sockets: string[];
   /** The folders that it was given to write, apart from temp and caches. */
   writable: string[];
-  /** A protected folder that nothing stands in for, because the project must look empty. */
+  /** A protected folder that nothing stands in for, because it would show. */
   unguarded?: string;
 }
 
@@ -29,4 +29,9 @@ export function entryFor({ entries }: AccessPlan, path: string): Entry | undefin
 
 export function hiddenIn({ entries }: AccessPlan): string[] {
   return entries.filter(({ access }) => access === "hide").map(({ path }) => path);
+}
+
+/** The one for `.pi`, which unlike that for git's hooks lies among the user's files. */
+export function placeholderIn({ entries }: AccessPlan): string | undefined {
+  return entries.find(({ access, path }) => access === "placeholder" && path.endsWith("/.pi"))?.path;
 }

@@ -4,7 +4,7 @@ import { getPackageDir } from "@earendil-works/pi-coding-agent";
 import { isWithin, packagePath, privateTempDir, tempRoot } from "../../../kit/storage/paths.ts";
 import { judgeSocket } from "../../policy/lending.ts";
 import { PROTECTED_IN_HOME } from "../../policy/sensitive.ts";
-import type { Situation } from "../../policy/types.ts";
+import type { Outline, Situation } from "../../policy/types.ts";
 import { commonGitFolder, gitControls } from "../repository.ts";
 import type { AccessPlan } from "./access-plan.ts";
 import { AccessTable } from "./access-table.ts";
@@ -25,10 +25,13 @@ export interface Exceptions {
   hooks?: string[];
   /** Protected paths that are to be like the folder they lie in. */
   released?: string[];
+  /** What the line is seen to do. */
+  outline?: Outline;
 }
 
 /** Each step below overrides those before it. */
 export async function planAccess(situation: Situation, exceptions: Exceptions = {}): Promise<AccessPlan> {
+  const { outline } = exceptions;
   const project = surveyProject(situation);
   const table = new AccessTable(situation.files);
   openScratchSpace(table, project);
@@ -38,10 +41,11 @@ export async function planAccess(situation: Situation, exceptions: Exceptions = 
   joinRepository(table, project, writable);
   closeUsersRepository(table, project);
   protect(table, project);
-  const unguarded = holdVacantPlaces(table, project);
+  const unguarded = holdVacantPlaces(table, project, outline?.onlyReads);
   for (const path of exceptions.released ?? []) table.release(path);
+  if (outline && writable.length > 0) releaseRemoved(table, project, outline);
   openHooks(table, project, exceptions.hooks ?? []);
-  await hideSecrets(table, project, exceptions.revealed ?? []);
+  await hideSecrets(table, project, exceptions.revealed ?? [], outline?.onlyReads);
   const named = targetsOf(situation.rules.of("allow", "socket")).map((path) => situation.files.real(path));
   const sockets = named.filter((path) => judgeSocket(path, situation).length === 0);
   return { entries: table.toEntries(), sockets, writable, unguarded };
@@ -112,18 +116,34 @@ function protect(table: AccessTable, { situation, gitFolder, special }: Project)
 }
 
 /** What does not exist cannot be made read-only, so an empty folder takes its place. Returns where none does. */
-function holdVacantPlaces(table: AccessTable, { situation, root, gitFolder }: Project): string | undefined {
+function holdVacantPlaces(
+  table: AccessTable,
+  { situation, root, gitFolder }: Project,
+  onlyReads = false,
+): string | undefined {
   const { files } = situation;
   const isVacant = (path: string): boolean =>
     files.real(path) === path && files.kind(path) !== "file" && files.list(path).length === 0;
   const settings = join(root, ".pi");
   const needed = [settings, ...(gitFolder ? [join(gitFolder, "hooks")] : [])];
   const vacant = needed.filter((path) => isVacant(path) && table.accessTo(path) === "write");
-  const mustLookEmpty = vacant.includes(settings) && files.list(root).every((name) => NEW_PROJECT_FILE.test(name));
-  const unguarded = mustLookEmpty ? settings : undefined;
+  // A generator wants an empty folder, and a listing must show what the user's would.
+  const wouldShow = onlyReads ? !files.kind(settings) : files.list(root).every((name) => NEW_PROJECT_FILE.test(name));
+  const unguarded = vacant.includes(settings) && wouldShow ? settings : undefined;
   const held = vacant.filter((path) => path !== unguarded);
   table.setFolders("placeholder", held);
   return unguarded;
+}
+
+/** What a rule is about stays. */
+function releaseRemoved(table: AccessTable, { situation, special, gitFolder }: Project, outline: Outline): void {
+  const restricting = situation.rules.restricting("path", "write");
+  const ruled = special.filter((path) => restricting.some((rule) => rule.matches(path)));
+  const records = outline.dropsWorktrees && gitFolder ? [join(gitFolder, "worktrees")] : [];
+  for (const folder of [...outline.removals, ...records]) {
+    const isFree = table.accessTo(dirname(folder)) === "write" && !ruled.some((path) => isWithin(folder, path));
+    if (isFree) table.release(folder);
+  }
 }
 
 /** A link in their place would open where it leads. */

@@ -1,22 +1,32 @@
 // Hides credentials, and what a rule denies, from a command.
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { isWithin } from "../../../kit/storage/paths.ts";
 import { AGENT_CREDENTIALS, HOME_CREDENTIALS } from "../../../kit/storage/secrets.ts";
+import { isEnvFile } from "../../masking/formats.ts";
 import { judgeLoan, judgeUse } from "../../policy/lending.ts";
 import { isCredential } from "../../policy/paths.ts";
 import { untracked } from "../repository.ts";
 import type { AccessTable } from "./access-table.ts";
-import { closedAmong, type Project, targetsOf } from "./project.ts";
+import { closedAmong, objectsTo, type Project, targetsOf } from "./project.ts";
 import { excludeStandIn, fileStandIn } from "./stand-ins.ts";
 
 /** Public keys, against which git checks a signature. */
 const SIGNERS = ".ssh/allowed_signers";
 
-/** `revealed` are credentials that the user let this command read. */
-export async function hideSecrets(table: AccessTable, project: Project, revealed: string[]): Promise<void> {
+/** `revealed` are credentials that the user let this command read. What a line that only reads prints is for the model. */
+export async function hideSecrets(
+  table: AccessTable,
+  project: Project,
+  revealed: string[],
+  onlyReads = false,
+): Promise<void> {
   const { situation } = project;
   const { rules, files, places } = situation;
-  const isLent = (path: string): boolean => isCredential(path, situation) && judgeUse(path, situation).length === 0;
+  const isAllowed = (path: string): boolean =>
+    onlyReads && isEnvFile(basename(path))
+      ? !objectsTo("read", path, situation)
+      : judgeUse(path, situation).length === 0;
+  const isLent = (path: string): boolean => isCredential(path, situation) && isAllowed(path);
   const secrets = await findSecrets(project);
   const hidden = secrets.filter((path) => !revealed.includes(files.real(path)) && !isLent(path));
   const lendsRegistry = (registry: string): boolean => judgeLoan("registry", registry, "", situation).length === 0;

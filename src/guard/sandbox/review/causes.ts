@@ -23,6 +23,8 @@ const NO_REGISTRY_LOGIN =
   /\bE(401|403|404|NEEDAUTH)\b|FETCH_40[134]|\b40[13]\b|Unauthorized|YN004[01]|Failed to replace env/;
 const NO_LOGIN =
   /could not read Username|gh auth login|Unable to locate credentials|Permission denied \(publickey|no password supplied|failed to sign the data|Couldn't load public key/i;
+/** Its name may be about any error. */
+const PASSED_TEST = /^[ \t]*(ok \d|[✓✔√] |PASS|--- PASS|# Subtest:).*|^.*(\.\.\. ok|\bPASSED\b.*)$/gm;
 /** The rest can be told only by their words. */
 const BY_WORDS: [RegExp, string][] = [
   [/^(bwrap|sandbox-exec): /m, "it could not be set up for this command"],
@@ -45,7 +47,8 @@ export interface Evidence extends CommandEnd {
   asking: Asking;
 }
 
-export function findCauses(evidence: Evidence, situation: Situation): Cause[] {
+export function findCauses(whole: Evidence, situation: Situation): Cause[] {
+  const evidence = { ...whole, output: whole.output.replace(PASSED_TEST, "") };
   const { outline, asking, exitCode } = evidence;
   const secrets = secretsWant([...evidence.opened, ...namedSecrets(evidence, situation)], situation);
   const isOnlyNoted = outline.onlyReads || exitCode === null;
@@ -121,7 +124,7 @@ function lackedLogins({ output, withheld, opened, asking }: Evidence, situation:
 function undoneByGit(output: string): Cause | undefined {
   const stuck = [...output.matchAll(NOT_REPLACED)].map(([, file]) => file);
   if (stuck.length === 0) return undefined;
-  const what = `git left these files as they were: ${stuck.join(", ")}. Restore them with git restore`;
+  const what = `git left these files as they were: ${stuck.join(", ")}, so its work is half done. Look at git status first`;
   return { what, isOnlyNoted: true };
 }
 

@@ -9,11 +9,13 @@ import type { Judge } from "../../proposal.ts";
 import { askerOf } from "../../question.ts";
 import { session } from "../../session.ts";
 import { type Asking, declinedBy } from "../asking.ts";
-import { makeDestinations } from "../destinations.ts";
+import { makeDestinations } from "../make-folders.ts";
 import type { Cause } from "./cause.ts";
 
 /** After these the exit code is that of the last command alone. */
 const HIDES_FAILURE = /[|;\n]|(?<![&>])&(?![&>])/;
+const SEVERAL_STEPS = /&&|[;\n]/;
+const REPEATS = "Running it again also repeats the steps that worked.";
 const NOT_LIFTED = "The user did not lift that limit.";
 
 interface Outcome {
@@ -68,7 +70,8 @@ async function decideOn(remedy: Remedy, title: string, { canRepeat }: CommandEnd
   const rules = objections.every(({ rule }) => rule) ? [...new Set(objections.flatMap(({ rule }) => rule ?? []))] : [];
   const choices = choicesFor(place, rules, canRepeat);
   if (choices.length === 1) return { note: 'To run it without the sandbox, pass outside: "<reason>".' };
-  const question = { title: [title, ...explanations(objections)].join(" "), choices };
+  const caution = canRepeat && SEVERAL_STEPS.test(asking.command.trim()) ? [REPEATS] : [];
+  const question = { title: [title, ...explanations(objections), ...caution].join(" "), choices };
   const answer = await gate.host.kit.approvals.ask(
     { ...question, asker: askerOf(asking.request), body: asking.command, bodyKind: "command" },
     canRepeat ? asking.request.signal : undefined,

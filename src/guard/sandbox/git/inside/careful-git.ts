@@ -1,8 +1,10 @@
 // Runs git so that it does all of its work or none, although parts of the repository are read-only.
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { succeeds } from "../../../../kit/process/disk.ts";
-import { CHECKED_VARIABLE } from "../protocol.ts";
+import { attempt, succeeds } from "../../../../kit/process/disk.ts";
+import { CHECKED_VARIABLE, type Change } from "../protocol.ts";
+import { withoutPlaceholder, withPatchFile } from "./amend.ts";
 import { callPi } from "./call.ts";
 import type { RealGit } from "./real-git.ts";
 import { runWithShadowConfig } from "./shadow.ts";
@@ -12,22 +14,49 @@ const MAY_CHANGE_CONFIG = /^(config|branch|remote|submodule|sparse-checkout|lfs|
 const MAKES_BRANCH = /^(-[a-z]*[bBcCt]|--(track|create|force-create))/;
 const SETS_UPSTREAM = /^(-\w*u\w*|--set-upstream|--filter=.*)$/;
 
-export async function runCarefully(git: RealGit): Promise<number> {
+export async function runCarefully(given: RealGit): Promise<number> {
   const isChecked = process.env[CHECKED_VARIABLE] !== undefined;
   delete process.env[CHECKED_VARIABLE];
-  const places = git.ask("rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel");
+  const places = given.ask("rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel");
   const [common, top] = places?.split("\n") ?? [];
   // With nothing writable it fails whole, and a repository that this command made has nothing read-only.
-  if (!common || !top || !canWrite(common) || canWrite(join(common, "config"))) return git.run();
+  if (!common || !top || !canWrite(common) || canWrite(join(common, "config"))) return given.run();
+  if (isInstallingHusky(given, top)) return callPi({ action: "hooks" });
+  if (isChecked) return runWithConfig(given, common);
 
-  if (isInstallingHusky(git, top)) return callPi({ action: "hooks" });
-  const touched = isChecked ? [] : [...new Set(touchedBy(git))].map((route) => join(top, route));
-  const paths = touched.filter((path) => !canReplace(path));
-  if (paths.length > 0) {
-    const argv = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
-    return callPi({ action: "checkout", argv, cwd: process.cwd(), env: process.env, paths });
-  }
+  const git = withoutPlaceholder(await withPatchFile(given, makeScratch), top);
+  const touched = [...new Set(touchedBy(git, top))].map((route) => join(top, route));
+  const paths = [...new Set([...touched.filter((path) => !canReplace(path)), ...mountsAmong(touched, git)])];
+  if (paths.length === 0) return runWithConfig(git, common);
+  const argv = [process.execPath, ...process.execArgv, ...process.argv.slice(1, 4), ...git.given];
+  return callPi({ action: "checkout", argv, cwd: process.cwd(), env: process.env, paths });
+}
+
+async function runWithConfig(git: RealGit, common: string): Promise<number> {
+  // It changes the files first, so a no afterwards would come too late.
+  const startsSparse = git.subcommand === "sparse-checkout" && /^(set|init|disable)$/.test(git.operands[0] ?? "");
+  const changes: Change[] = [["extensions.worktreeconfig", ["true"]]];
+  const refused = startsSparse ? await callPi({ action: "config", folder: common, changes }) : 0;
+  if (refused) return refused;
   return mayChangeConfig(git) ? runWithShadowConfig(git, common) : git.run();
+}
+
+function makeScratch(): string {
+  const folder = mkdtempSync(join(tmpdir(), "git-input-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** A hidden file looks writable, and `clean` names only the folder that holds one. */
+function mountsAmong(paths: string[], { subcommand }: RealGit): string[] {
+  if (paths.length === 0) return [];
+  const table = attempt(() => readFileSync("/proc/self/mountinfo", "utf8")) ?? "";
+  const unescaped = (text: string): string =>
+    text.replace(/\\(\d{3})/g, (_whole, code: string) => String.fromCharCode(Number.parseInt(code, 8)));
+  const mounts = table.split("\n").map((line) => unescaped(line.split(" ")[4] ?? ""));
+  const named = new Set(paths);
+  const isBelow = (mount: string): boolean => paths.some((path) => mount.startsWith(`${path}/`));
+  return mounts.filter((mount) => named.has(mount) || (subcommand === "clean" && isBelow(mount)));
 }
 
 function mayChangeConfig(git: RealGit): boolean {

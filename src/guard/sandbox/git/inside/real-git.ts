@@ -2,6 +2,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { resolve } from "node:path";
+import { type Options, parseOptions } from "../../../../kit/process/shell/options.ts";
+import { literal } from "../../../../kit/process/shell/types.ts";
+import { VALUED_FLAGS } from "./options.ts";
 
 const VALUED = ["-C", "-c", "--git-dir", "--work-tree", "--namespace"];
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -11,7 +15,11 @@ export class RealGit {
   readonly given: string[];
   readonly subcommand: string;
   readonly args: string[];
+  readonly operands: string[];
+  /** Where it runs, after any `-C`. */
+  readonly folder: string;
   readonly #globals: string[];
+  readonly #options: Options;
 
   constructor(program: string, given: string[]) {
     this.program = program;
@@ -25,6 +33,21 @@ export class RealGit {
     const [subcommand = word, ...added] = alias && !alias.startsWith("!") ? alias.trim().split(/\s+/) : [];
     this.subcommand = subcommand;
     this.args = [...added, ...rest];
+    this.#options = parseOptions(this.args.map(literal), VALUED_FLAGS.get(subcommand));
+    this.operands = this.#options.operands.map(({ text }) => (text === "-" ? "@{-1}" : text));
+    this.folder = resolve(...this.#globals.filter((_word, at) => this.#globals[at - 1] === "-C"));
+  }
+
+  has(flags: string): boolean {
+    return this.#options.find(flags) !== undefined;
+  }
+
+  value(flags: string): string | undefined {
+    return this.#options.values(flags)[0]?.text;
+  }
+
+  withArgs(args: string[]): RealGit {
+    return new RealGit(this.program, [...this.#globals, this.subcommand, ...args]);
   }
 
   /** What another git in the same place prints, or undefined if it fails. */
@@ -35,7 +58,9 @@ export class RealGit {
 
   try(...args: string[]): { status: number | null; stdout: string; stderr: string } {
     const options = { encoding: "utf8", maxBuffer: MAX_OUTPUT_BYTES } as const;
-    return spawnSync(this.program, [...this.#globals, ...args], { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    // What `clean` prints is read by its words.
+    const env = args.includes("clean") ? { ...process.env, LC_ALL: "C" } : process.env;
+    return spawnSync(this.program, [...this.#globals, ...args], { ...options, env, stdio: ["ignore", "pipe", "pipe"] });
   }
 
   /** What it prints with `-z`. */

@@ -16,6 +16,7 @@ import { join, resolve } from "node:path";
 import { attempt, disk } from "../../../../kit/process/disk.ts";
 import type { Change } from "../protocol.ts";
 import { callPi } from "./call.ts";
+import { wrapHooks } from "./hook-wrappers.ts";
 import type { RealGit } from "./real-git.ts";
 
 /** git may make these in the common folder. They have to be there to be linked. */
@@ -29,6 +30,7 @@ const NO_UPKEEP = "'gc.auto'='0' 'maintenance.auto'='false'";
 /** The copy lies in a folder of links, which git is told is the one that the repository's worktrees share. */
 export async function runWithShadowConfig(git: RealGit, common: string): Promise<number> {
   const shadow = mkdtempSync(join(tmpdir(), "git-config-"));
+  const wrappers = `${shadow}-hooks`;
   const made = MADE_FOLDERS.map((name) => join(common, name)).filter((path) => mkdirSync(path, { recursive: true }));
   try {
     const names = [...new Set([...readdirSync(common), ...MADE_FILES])].filter((name) => !CONFIG.test(name));
@@ -36,14 +38,20 @@ export async function runWithShadowConfig(git: RealGit, common: string): Promise
     const config = join(shadow, "config");
     copyFileSync(join(common, "config"), config);
     const before = settingsIn(config, git);
-    const settings = [process.env.GIT_CONFIG_PARAMETERS, git.subcommand === "config" ? "" : NO_UPKEEP];
-    const code = await git.run({ GIT_COMMON_DIR: shadow, GIT_CONFIG_PARAMETERS: settings.filter(Boolean).join(" ") });
+    const own = process.env.GIT_CONFIG_PARAMETERS;
+    const settings = [own, git.subcommand === "config" ? "" : NO_UPKEEP, wrapHooks(git, wrappers)];
+    const code = await git.run({
+      GIT_COMMON_DIR: shadow,
+      GIT_CONFIG_PARAMETERS: settings.filter(Boolean).join(" "),
+      PI_RIG_GIT_PARAMETERS: own,
+    });
     bringBack(shadow, common);
     const changes = difference(before, settingsIn(config, git));
     const saved = changes.length > 0 ? await callPi({ action: "config", folder: common, changes }) : 0;
+    if (saved && git.subcommand !== "config") console.error("pi-rig sandbox: git has done the rest of its work.");
     return code || saved;
   } finally {
-    rmSync(shadow, { recursive: true, force: true });
+    for (const path of [shadow, wrappers]) rmSync(path, { recursive: true, force: true });
     for (const path of made) attempt(() => rmdirSync(path));
   }
 }

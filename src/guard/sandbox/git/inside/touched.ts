@@ -1,70 +1,66 @@
 // The files of the working tree that a git command would write or remove, from the top of the repository.
-// It may name too many, which costs a question; too few would let git half apply.
-import { parseOptions } from "../../../../kit/process/shell/options.ts";
-import { literal } from "../../../../kit/process/shell/types.ts";
+// It may name too many, which costs a question; too few would let git half apply. In doubt it names all.
+import { readFileSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { attempt } from "../../../../kit/process/disk.ts";
 import type { RealGit } from "./real-git.ts";
 
-const VALUED = "-b -B -c -C -m -s -X -F --orphan --source --onto --strategy --strategy-option --message --exec --depth";
 const NAMES = ["--name-only", "-z", "--no-renames", "--no-relative"];
-const IN_PROGRESS = "--continue --skip --abort";
+const IN_PROGRESS = "--continue --skip --abort --resolved";
 
-export function touchedBy(git: RealGit): string[] {
-  const call = new Call(git);
+export function touchedBy(git: RealGit, top: string): string[] {
+  const forecast = new Forecast(git, top);
   switch (git.subcommand) {
     case "switch":
     case "checkout":
-      return call.switching();
+      return forecast.switching();
     case "restore":
-      return call.has("-S --staged") && !call.has("-W --worktree") ? [] : call.restoring(call.value("-s --source"));
+      return git.has("-S --staged") && !git.has("-W --worktree") ? [] : forecast.restoring(git.value("-s --source"));
     case "reset":
-      return call.has("--hard --merge --keep") ? call.diff(call.operands[0] ?? "HEAD") : [];
+      return git.has("--hard --merge --keep") ? forecast.diff(git.operands[0] ?? "HEAD") : [];
     case "merge":
-      return call.has(IN_PROGRESS) ? call.diff("HEAD") : call.merging(call.revisions("@{upstream}"));
+      return [...forecast.merging(), ...forecast.autostashed()];
     case "rebase":
-      return call.rebasing();
+      return [...forecast.rebasing(), ...forecast.autostashed()];
     case "pull":
-      return call.pulling();
+      return forecast.pulling();
     case "cherry-pick":
     case "revert":
-      return call.has(IN_PROGRESS) ? call.diff("HEAD") : call.changedIn("--no-walk", ...call.revisions("HEAD"));
+      return forecast.picking();
     case "stash":
-      return call.stashing();
+      return forecast.stashing();
+    case "clean":
+      return forecast.cleaning();
     case "rm":
     case "mv":
-      return call.has("--cached -n --dry-run")
-        ? []
-        : git.names("ls-files", "-z", "--full-name", "--", ...call.operands);
+      return git.has("--cached -n --dry-run") ? [] : forecast.moving();
     case "apply":
     case "am":
-      return call.has("--check --cached --stat --numstat") ? [] : call.patching();
+      return git.has("--check --cached --stat --numstat --show-current-patch") ? [] : forecast.patching();
+    case "read-tree":
+      return git.has("-u") ? forecast.all() : [];
+    case "bisect":
+    case "sparse-checkout":
+      return /^(log|list|terms|view|visualize|help|check-rules)?$/.test(git.operands[0] ?? "") ? [] : forecast.all();
+    case "checkout-index":
+    case "filter-branch":
+      return git.has("--prefix --temp") ? [] : forecast.all();
     default:
       return [];
   }
 }
 
-class Call {
-  readonly operands: string[];
+class Forecast {
   readonly #git: RealGit;
-  readonly #options: ReturnType<typeof parseOptions>;
+  readonly #top: string;
 
-  constructor(git: RealGit) {
+  constructor(git: RealGit, top: string) {
     this.#git = git;
-    // To these, `-m` means a merge.
-    const valued = /^(switch|checkout|restore|rebase)$/.test(git.subcommand) ? VALUED.replace("-m ", "") : VALUED;
-    this.#options = parseOptions(git.args.map(literal), valued);
-    this.operands = this.#options.operands.map(({ text }) => (text === "-" ? "@{-1}" : text));
+    this.#top = top;
   }
 
-  has(flags: string): boolean {
-    return this.#options.find(flags) !== undefined;
-  }
-
-  value(flags: string): string | undefined {
-    return this.#options.values(flags)[0]?.text;
-  }
-
-  revisions(usual: string): string[] {
-    return this.operands.length > 0 ? this.operands : [usual];
+  all(): string[] {
+    return this.#tracked(":/");
   }
 
   /** With one revision, against the working tree. */
@@ -72,66 +68,141 @@ class Call {
     return this.#git.names("diff", ...NAMES, ...args);
   }
 
-  changedIn(...range: string[]): string[] {
-    return this.#git.names("log", "--format=", "-m", ...NAMES, ...range, "--");
-  }
-
   switching(): string[] {
-    const [first, ...rest] = this.operands;
-    const forced = this.has("-f --force --discard-changes") ? this.diff("HEAD") : [];
-    if (first === undefined)
-      return this.has("--orphan") ? this.#git.names("ls-files", "-z", "--full-name", ":/") : forced;
-    const target = this.#git.args[0] === "--" ? undefined : this.#commit(first);
+    const git = this.#git;
+    const [first, ...rest] = git.operands;
+    const rewritesDirty = git.has("-f --force --discard-changes -m --merge");
+    const dirty = rewritesDirty ? this.diff("HEAD") : [];
+    if (first === undefined) return git.has("--orphan -p --patch --pathspec-from-file") ? this.all() : dirty;
+    const target = git.args[0] === "--" ? undefined : this.#commit(first);
     if (target === undefined) return this.restoring(undefined);
-    return rest.length > 0 ? this.diff(target, "--", ...rest) : [...this.diff("HEAD", target, "--"), ...forced];
+    return rest.length > 0 ? this.diff(target, "--", ...rest) : [...this.diff("HEAD", target, "--"), ...dirty];
   }
 
   restoring(source: string | undefined): string[] {
-    const from = source ?? (this.has("-S --staged") ? "HEAD" : undefined);
-    return this.diff(...(from ? [from] : []), "--", ...this.operands);
+    const from = source ?? (this.#git.has("-S --staged") ? "HEAD" : undefined);
+    return this.diff(...(from ? [from] : []), "--", ...this.#git.operands);
   }
 
-  merging(revisions: string[]): string[] {
-    return revisions.flatMap((revision) => this.diff(`HEAD...${revision}`, "--"));
+  merging(revisions = this.#git.operands): string[] {
+    if (this.#git.has(IN_PROGRESS)) return this.diff("HEAD");
+    const form = this.#git.has("--allow-unrelated-histories") ? ".." : "...";
+    const merged = revisions.length > 0 ? revisions : ["@{upstream}"];
+    return merged.flatMap((revision) => this.diff(`HEAD${form}${revision}`, "--"));
   }
 
   rebasing(): string[] {
-    if (this.has(IN_PROGRESS)) return [...this.diff("ORIG_HEAD", "--"), ...this.changedIn("HEAD..ORIG_HEAD")];
-    const [upstream = "@{upstream}", branch = "HEAD"] = this.operands;
-    return [...this.diff("HEAD", this.value("--onto") ?? upstream, "--"), ...this.changedIn(`${upstream}..${branch}`)];
+    const git = this.#git;
+    if (git.has(IN_PROGRESS)) {
+      const start = this.#stateOf("orig-head") ?? "ORIG_HEAD";
+      return [...this.diff(start, "--"), ...this.#changedIn(`HEAD..${start}`)];
+    }
+    if (git.has("--root")) return [...this.all(), ...this.#changedIn(git.operands[0] ?? "HEAD")];
+    const [upstream = "@{upstream}", branch = "HEAD"] = git.operands;
+    const bases = [git.value("--onto") ?? upstream, branch];
+    return [...bases.flatMap((base) => this.diff("HEAD", base, "--")), ...this.#changedIn(`${upstream}..${branch}`)];
+  }
+
+  /** Uncommitted changes, if git puts them aside first, or brings them back after a stop. */
+  autostashed(): string[] {
+    const git = this.#git;
+    const stash = this.#stateOf("autostash") ?? git.ask("rev-parse", "--quiet", "--verify", "MERGE_AUTOSTASH");
+    if (stash) return this.diff(`${stash}^`, stash, "--");
+    const isSet = git.ask("config", "--bool", "--get-regexp", String.raw`^(pull|merge|rebase)\.autostash$`);
+    const stashes = git.has("--autostash") || (isSet?.includes(" true") && !git.has("--no-autostash"));
+    return stashes ? this.diff("HEAD") : [];
   }
 
   /** What it brings is known only after a fetch, which the pull then finds done. */
   pulling(): string[] {
-    const { status, stderr } = this.#git.try("fetch", ...(this.has("-q --quiet") ? ["--quiet"] : []), ...this.operands);
+    const git = this.#git;
+    const { status, stderr } = git.try("fetch", ...(git.has("-q --quiet") ? ["--quiet"] : []), ...git.operands);
     if (status !== 0) return [];
-    process.stderr.write(stderr);
-    const isSet = (this.#git.ask("config", "--get", "pull.rebase") ?? "false") !== "false";
-    const replayed = this.has("-r --rebase") || isSet ? this.changedIn("FETCH_HEAD..HEAD") : [];
+    // With a branch named, the pull says all that again.
+    if (git.operands.length < 2) process.stderr.write(stderr);
+    const isSet = (git.ask("config", "--get-regexp", String.raw`^(pull|branch\..*)\.rebase$`) ?? "") !== "";
+    const replayed = git.has("-r --rebase") || isSet ? this.#changedIn("FETCH_HEAD..HEAD") : [];
     const incoming = this.merging(["FETCH_HEAD"]);
-    return incoming.length > 0 ? [...incoming, ...replayed] : [];
+    return [...incoming, ...(incoming.length > 0 ? replayed : []), ...this.autostashed()];
+  }
+
+  /** How many commits are left after a stop is not looked up. */
+  picking(): string[] {
+    const git = this.#git;
+    if (!git.has(IN_PROGRESS)) return this.#changedIn("--no-walk", ...git.operands);
+    return this.#textOf("sequencer/todo") === undefined ? this.diff("HEAD") : this.all();
   }
 
   stashing(): string[] {
-    const isNamed = /^[a-z]+$/.test(this.#git.args[0] ?? "");
-    const [action, ...rest] = isNamed ? this.operands : ["push", ...this.operands];
-    if (action === "pop" || action === "apply") {
-      const stash = /^\d*$/.test(rest[0] ?? "") ? `stash@{${rest[0] ?? 0}}` : (rest[0] ?? "");
+    const git = this.#git;
+    const isNamed = /^[a-z]+$/.test(git.args[0] ?? "");
+    const [action, ...rest] = isNamed ? git.operands : ["push", ...git.operands];
+    if (action === "pop" || action === "apply" || action === "branch") {
+      const named = rest[action === "branch" ? 1 : 0] ?? "0";
+      const stash = /^\d+$/.test(named) ? `stash@{${named}}` : named;
       return [
+        ...(action === "branch" ? this.diff("HEAD", `${stash}^`, "--") : []),
         ...this.diff(`${stash}^`, stash, "--"),
-        ...this.#git.names("ls-tree", "-rz", "--name-only", "--full-tree", `${stash}^3`),
+        ...git.names("ls-tree", "-rz", "--name-only", "--full-tree", `${stash}^3`),
       ];
     }
     if (action !== "push" && action !== "save") return [];
     const paths = action === "push" && rest.length > 0 ? rest : [":/"];
-    const others = ["ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--", ...paths];
-    const untracked = this.has("-u --include-untracked -a --all") ? this.#git.names(...others) : [];
+    const ignoring = git.has("-a --all") ? [] : ["--exclude-standard"];
+    const untracked = git.has("-u --include-untracked -a --all")
+      ? this.#tracked("--others", ...ignoring, "--", ...paths)
+      : [];
     return [...this.diff("HEAD", "--", ...paths), ...untracked];
   }
 
+  cleaning(): string[] {
+    const git = this.#git;
+    if (git.has("-n --dry-run -i --interactive")) return [];
+    const loud = git.args.map((arg) => (/^-[a-zX]+$/.test(arg) ? arg.replaceAll("q", "n") : arg));
+    const dryRun = ["-c", "core.quotePath=false", "clean", "-n", ...loud.filter((arg) => arg !== "--quiet")];
+    const listed = [...(git.ask(...dryRun) ?? "").matchAll(/^Would remove (.+)$/gm)];
+    return listed.map(([, path = ""]) => this.#routeOf(path));
+  }
+
+  moving(): string[] {
+    const { operands, subcommand } = this.#git;
+    const target = subcommand === "mv" ? operands.slice(-1).map((path) => this.#routeOf(path)) : [];
+    return [...this.#tracked("--", ...operands), ...target];
+  }
+
+  /** `am` works from the top, and `apply` passes over what lies beyond the working folder. */
   patching(): string[] {
-    const rows = this.operands.length > 0 ? this.#git.names("apply", "--numstat", "-z", ...this.operands) : [];
-    return rows.map((row) => row.split("\t").slice(2).join("\t"));
+    const git = this.#git;
+    const patches = git.operands.map((path) => resolve(git.folder, path));
+    const place = git.subcommand === "am" ? ["-C", this.#top] : [];
+    const isPlain = patches.length > 0 && !git.has("-p --directory");
+    const rows = isPlain ? git.names(...place, "apply", "--numstat", "-z", ...patches) : [];
+    if (rows.length === 0) return this.all();
+    const texts = patches.map((path) => attempt(() => readFileSync(path, "utf8")) ?? "");
+    const renamed = texts.flatMap((text) => text.match(/(?<=^rename from ).+/gm) ?? []);
+    return [...rows.map((row) => row.split("\t").slice(2).join("\t")), ...renamed];
+  }
+
+  #tracked(...args: string[]): string[] {
+    return this.#git.names("ls-files", "-z", "--full-name", ...args);
+  }
+
+  #changedIn(...range: string[]): string[] {
+    return this.#git.names("log", "--format=", "-m", ...NAMES, ...range, "--");
+  }
+
+  #routeOf(path: string): string {
+    return relative(this.#top, resolve(this.#git.folder, path));
+  }
+
+  /** Of a rebase that has stopped. */
+  #stateOf(name: string): string | undefined {
+    return this.#textOf(`rebase-merge/${name}`) ?? this.#textOf(`rebase-apply/${name}`);
+  }
+
+  #textOf(route: string): string | undefined {
+    const path = this.#git.ask("rev-parse", "--path-format=absolute", "--git-path", route) ?? "";
+    return attempt(() => readFileSync(path, "utf8").trim());
   }
 
   /** A name that only a remote has is taken from there. */

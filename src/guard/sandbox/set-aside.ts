@@ -1,10 +1,10 @@
-// In an empty project nothing stands in for `.pi`, so one that a command has made is put to the user.
+// Where nothing stands in for `.pi`, one that a command has made is put to the user.
 import { existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { disk } from "../../../kit/process/disk.ts";
-import { judgePath } from "../../policy/paths.ts";
-import type { Asking, Want } from "../asking.ts";
-import type { AccessPlan } from "../plan/access-plan.ts";
+import { disk } from "../../kit/process/disk.ts";
+import { judgePath } from "../policy/paths.ts";
+import type { Asking, Want } from "./asking.ts";
+import type { AccessPlan } from "./plan/access-plan.ts";
 
 const checks = new WeakMap<AccessPlan, Promise<void>>();
 
