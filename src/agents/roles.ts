@@ -27,6 +27,9 @@ export function loadRoles(cwd: string, setUp?: SetUpPort): RoleCatalogue {
       const role = parseRole(file, readUserFile(file.path) ?? "");
       // Nobody is asked about another agent's file, so it cannot lift a restriction.
       if (file.origin && roles.get(role.name)?.restricted) role.restricted = true;
+      const twin = roles.get(role.name);
+      const isTwin = twin?.origin && twin.source === role.source && twin.origin.dialect === role.origin?.dialect;
+      if (isTwin) role.notes.push(`has the name of ${twin.path}, which is not used. Rename one of them.`);
       roles.set(role.name, role);
       broken.delete(role.name);
     } catch (error) {

@@ -10,7 +10,7 @@ type List = ForeignRule["list"];
 type Meaning = Pick<ForeignRule, "kind" | "pattern">;
 
 const LISTS = ["deny", "ask", "allow"] as const;
-const ENTRY = /^([\w*.-]+)\s*(?:\((.*)\))?$/s;
+const ENTRY = /^([\w*.@-]+)\s*(?:\((.*)\))?$/s;
 
 /** Where `/x` starts, and where any other relative path does. */
 export interface Bases {

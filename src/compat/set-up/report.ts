@@ -9,6 +9,7 @@ import { isWithin } from "../../kit/storage/paths.ts";
 import type { Piece } from "./pieces.ts";
 import type { SetUp, State } from "./set-up.ts";
 
+const MAX_ALIKE = 10;
 const HEADINGS: Record<State, string> = {
   used: "In use",
   trust: "Waiting for /rig trust",
@@ -89,7 +90,12 @@ function contentOf(piece: Piece): string | undefined {
 
 function problemRows({ found, project }: SetUp, lines: SetUpLine[]): string[] {
   const problems = [...found.problems, ...lines.filter(({ problem }) => problem)];
-  return problems.map(({ path, what, problem }) => oneLine(`${shown(path, project)}: ${what}. ${problem}`));
+  // A collection can have one odd key in hundreds of files.
+  return [...Map.groupBy(problems, ({ problem }) => problem)].flatMap(([problem, alike]) => {
+    const files = alike.map(({ path }) => shown(path, project));
+    if (new Set(files).size > MAX_ALIKE) return oneLine(`${problem} In ${files.join(", ")}`);
+    return alike.map(({ what }, index) => oneLine(`${files[index]}: ${what}. ${problem}`));
+  });
 }
 
 function section(heading: string, rows: string[]): string {

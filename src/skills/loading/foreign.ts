@@ -13,7 +13,7 @@ const NAME = /^[\w][\w.:-]*$/;
 const COMMAND_FILE = /(?<!(?:^|[\\/])(?:readme|claude|agents))\.md$/i;
 const MAX_DESCRIPTION = 1024;
 const KNOWN_KEYS = [
-  ...["name", "description", "when_to_use", "argument-hint", "arguments", "allowed-tools", "hooks", "context", "agent"],
+  ...["name", "description", "when-to-use", "argument-hint", "arguments", "allowed-tools", "hooks", "context", "agent"],
   ...["disable-model-invocation", "user-invocable", "model", "effort", "thinking", "paths", "globs"],
   // These are only about the file.
   ...["license", "version", "author", "metadata", "compatibility", "tags", "category"],
@@ -77,10 +77,7 @@ export class OtherSkills {
   #keep(skill: Skill): void {
     const { path, origin, isCommand, fields } = skill;
     const written = !isCommand && typeof fields.name === "string" && NAME.test(fields.name) ? fields.name : skill.name;
-    const name = [origin?.plugin?.name, written].filter(Boolean).join(":").replace(/\s+/g, "-");
-    if (!NAME.test(name)) throw new Error("Its name may hold only letters, digits and _.:-. Rename it.");
-    const stronger = [...this.#known, ...this.listings].find((one) => one.name.toLowerCase() === name.toLowerCase());
-    if (stronger) throw new Error(`${stronger.path} has the same name, and is used. Rename one of them.`);
+    const name = this.#freeName([origin?.plugin?.name, written].filter(Boolean).join(":").replace(/\s+/g, "-"), skill);
     const hint = fields["argument-hint"] ?? "";
     this.listings.push({
       ...{ name, path, origin, isCommand, description: descriptionOf(skill) },
@@ -90,6 +87,17 @@ export class OtherSkills {
     });
     const ignored = Object.keys(fields).filter((key) => !KNOWN_KEYS.includes(key));
     if (origin && ignored.length > 0) this.#note({ ...skill, name }, `No effect in Pi: ${ignored.join(", ")}.`);
+  }
+
+  /** Teams keep one command for both agents, in their two spellings. Codex's keeps the name that it has there. */
+  #freeName(name: string, { origin, isCommand }: Skill): string {
+    if (!NAME.test(name)) throw new Error("Its name may hold only letters, digits and _.:-. Rename it.");
+    const holderOf = (one: string): Listing | undefined =>
+      [...this.#known, ...this.listings].find((listing) => listing.name.toLowerCase() === one.toLowerCase());
+    const stronger = holderOf(name);
+    if (!stronger) return name;
+    if (origin?.dialect === "codex" && isCommand && !holderOf(`prompts:${name}`)) return `prompts:${name}`;
+    throw new Error(`${stronger.path} has the same name, and is used. Rename one of them.`);
   }
 
   #note({ path, name, origin, isCommand }: Listing, problem: string): void {
@@ -119,7 +127,7 @@ function commandName(folder: Origin, path: string): string {
 
 /** Without one, the first line of its text. */
 function descriptionOf({ fields, body }: Skill): string {
-  const written = [fields.description, fields.when_to_use].filter((part) => typeof part === "string").join(" ");
+  const written = [fields.description, fields["when-to-use"]].filter((part) => typeof part === "string").join(" ");
   const firstLine = body.replace(/^#+\s*/, "").replace(/\n.*/s, "");
   return oneLine(written.trim() || firstLine).slice(0, MAX_DESCRIPTION);
 }

@@ -34,12 +34,12 @@ test("a command gets its arguments, output and files, all through the guard, wit
 });
 
 test("a name that is taken stays with its owner, and the report gives the other", async () => {
-  const own = { ".codex/prompts/draft.md": "Draft $1 for $WHO." };
+  const own = { ".codex/prompts/draft.md": "Draft $1 for $WHO.", ".claude/commands/draft.md": "Draft." };
   const files = { ".claude/commands/agents.md": "Not a command.", ".claude/commands/skills.md": "THEIR-SKILLS" };
-  const { pi, model } = await startSetUp({ own, files, settings: { compat: { codex: true } } });
+  const { pi, model } = await startSetUp({ own, files, settings: { compat: { claude: true, codex: true } } });
   expect(await pi.command("/skills debug")).toContain("debug-failure");
   await pi.prompt("/claude:skills");
-  await pi.prompt("/draft notes WHO=Ana");
+  await pi.prompt("/prompts:draft notes WHO=Ana");
   expect(model.requests.map(({ last }) => last)).toEqual(["THEIR-SKILLS", "Draft notes for Ana."]);
   expect(await pi.command("/rig compat")).toContain("/claude:skills. /skills is another command here.");
 });

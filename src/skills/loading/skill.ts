@@ -16,7 +16,7 @@ export interface Listing extends Omit<MadeSkill, "text"> {
 
 export interface Skill extends Listing {
   folder: string;
-  /** The frontmatter as written, and its fields with their names in lower case. */
+  /** The frontmatter as written, and its fields with their names in lower case and with hyphens. */
   head: string;
   fields: Record<string, unknown>;
   body: string;
@@ -28,7 +28,9 @@ export function openSkill(listing: Listing): Skill {
     const text = listing.text ?? readUserFile(listing.path);
     if (text === undefined) throw new Error("it no longer exists; run /reload");
     const { fields: written, head, body } = readFrontmatter(text);
-    const fields = Object.fromEntries(Object.entries(written).map(([key, value]) => [key.toLowerCase(), value]));
+    const fields = Object.fromEntries(
+      Object.entries(written).map(([key, value]) => [key.toLowerCase().replaceAll("_", "-"), value]),
+    );
     return { ...listing, folder: dirname(listing.path), head, fields, body };
   } catch (error) {
     throw new Error(`The skill ${listing.name} cannot be read from ${listing.path}: ${errorMessage(error)}.`);

@@ -14,6 +14,7 @@ const FILES = {
 const STATE = `git status -sb --ignored; git log --format=%s; git stash list --format=%gs | cut -d: -f1; ls .git/worktrees .git/rebase-* 2>&1
   find . -name .git -prune -o -type f -print | sort | xargs -r grep -H ''; true`;
 const DIVERGED = "git commit -q --allow-empty -m mine";
+const NEW_BRANCH = "git switch -qc new && echo n > app/n && git add . && git commit -qm n && git switch -q main";
 const PATCH = "git format-patch -1 origin/other --stdout > ~/p.patch";
 const NESTED = "git clone -q ~/remote.git out";
 
@@ -35,12 +36,12 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
       `git reset -q --hard origin/other && ${DIVERGED} && echo 3 | tee app/a .vscode/tasks.json`,
       "git rebase -f --autostash HEAD~",
     ],
+    ["app", `${NEW_BRANCH} && echo 3 > lib/c && git config merge.autoStash true`, "git merge new"],
     [
-      "app",
-      "git switch -qc new && echo n > app/n && git add . && git commit -qm n && git switch -q main && echo 3 > lib/c && git config merge.autoStash true",
-      "git merge new",
+      ".",
+      `${NEW_BRANCH} && git push -q origin new && ${DIVERGED} && echo 3 > .vscode/tasks.json`,
+      "git pull --rebase --autostash origin new",
     ],
-    [".", `${DIVERGED} && git config rebase.autoStash true && echo 3 > lib/c`, "git pull --rebase origin other"],
     ["app", PATCH, "git am -s ~/p.patch"],
     [".", PATCH, "git apply < ~/p.patch"],
     [".", DIVERGED, "git rebase -x true origin/other"],
