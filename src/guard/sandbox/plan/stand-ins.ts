@@ -10,7 +10,7 @@ const LOGIN_LINE = /_auth|password|token|secret|^\s*key\b|\/\/[^/]*@/i;
 
 /** `.npmrc` keeps its settings, without which nothing installs, and the logins of the registries that are lent. */
 export function fileStandIn(path: string, isLent: (registry: string) => boolean): string {
-  const lines = basename(path) === ".npmrc" ? textOf(path).split("\n") : [];
+  const lines = basename(path) === ".npmrc" ? textOf(path).split(/\r\n?|\n/) : [];
   const isShown = (line: string): boolean => {
     const registry = registryOf(line);
     return !LOGIN_LINE.test(line) || (registry !== undefined && isLent(registry));
