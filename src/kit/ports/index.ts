@@ -2,6 +2,7 @@ import type { AgentsPort } from "./agents.ts";
 import type { DocumentsPort } from "./documents.ts";
 import type { GuardPort } from "./guard.ts";
 import type { HistoryPort } from "./history.ts";
+import type { HooksPort } from "./hooks.ts";
 import type { MaskingPort } from "./masking.ts";
 import type { ProcessesPort } from "./processes.ts";
 import type { PromptPort } from "./prompt.ts";
@@ -13,6 +14,7 @@ export interface Ports {
   documents?: DocumentsPort;
   guard?: GuardPort;
   history?: HistoryPort;
+  hooks?: HooksPort;
   masking?: MaskingPort;
   agents?: AgentsPort;
   processes?: ProcessesPort;
