@@ -6,7 +6,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { callerOf } from "../kit/caller.ts";
 import { isRecord } from "../kit/output/text.ts";
-import { withOwnPrograms } from "../kit/owners/shell-launch.ts";
+import { commandPrefix, withOwnPrograms } from "../kit/owners/shell-launch.ts";
 import type { ShellRequest } from "../kit/ports/guard.ts";
 import type { Mask } from "../kit/ports/masking.ts";
 import { bashEffect, type PiBash } from "./bash-parameters.ts";
@@ -33,7 +33,7 @@ export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnT
 
   const known = knownSecrets(kit.settings.cwd);
   const mask = known.mask(await openedFiles(gate.host, known, effects, caller.cwd));
-  const prefix = pi.getSettings().shellCommandPrefix;
+  const prefix = commandPrefix(pi, kit.ports);
   let isInBackground = false;
   const exec: Exec = async (script, cwd, options) => {
     const env = withOwnPrograms(caller, options.env ?? process.env);

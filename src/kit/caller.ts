@@ -7,6 +7,7 @@ export interface Caller {
   child?: {
     /** Labels its questions. */
     name: string;
+    role?: string;
     /** Its own worktree, which then takes the place of the project. */
     root?: string;
     /** The user's folder of which `root` is a copy. */

@@ -3,7 +3,7 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import { callerOf } from "../../kit/caller.ts";
 import { type Output, present, type TextResult, textResult } from "../../kit/output/output.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
-import { shellLaunch } from "../../kit/owners/shell-launch.ts";
+import { commandPrefix, shellLaunch } from "../../kit/owners/shell-launch.ts";
 import type { ShellRequest } from "../../kit/ports/guard.ts";
 import { resolvePath } from "../../kit/storage/resolve-path.ts";
 import type { ManagedProcess } from "./managed.ts";
@@ -31,7 +31,7 @@ export async function runProc(
     { name: "proc", description: "", parameters: fullParameters() },
     { type: "toolCall", id: callId, name: "proc", arguments: { ...args } },
   );
-  const prefix = pi.getSettings().shellCommandPrefix;
+  const prefix = commandPrefix(pi, kit.ports);
   const request: ShellRequest = { tool: "proc", callId, caller: callerOf(ctx), signal, prefix };
   const owner = request.caller.child?.name;
   if (call.action === "list")

@@ -14,21 +14,22 @@ import type { Lifetime } from "./lifetime.ts";
 import { pointToUseTool } from "./rare-calls.ts";
 import type { Tools } from "./tools.ts";
 
-/**
- * In this order. For a call: change its input; turn it down whatever the policy; decide and ask; prepare for a run
- * that will happen. For a result: replace it; turn it down; leave out what is closed; add to it or take note;
- * mask the secrets in all of that.
- */
-const PHASES = ["rewrite", "refuse", "guard", "allowed", "mask"] as const;
+/** Change its input; run the user's hooks; turn it down whatever the policy; decide and ask; prepare for the run. */
+const CALL_PHASES = ["rewrite", "hook", "refuse", "guard", "allowed", "mask"] as const;
+/** Replace it; turn it down; leave out what is closed; run the user's hooks; add to it; mask the secrets in all that. */
+const RESULT_PHASES = ["rewrite", "refuse", "guard", "hook", "allowed", "mask"] as const;
 
-export type Phase = (typeof PHASES)[number];
+/** The code of a refusal whose step has changed the input too late for those before it. The call starts over, once. */
+export const START_OVER = "start-over";
+
+export type Phase = (typeof CALL_PHASES)[number];
 type Input = Record<string, unknown>;
 
 /** The same object reaches every step, those of its result too, so it can key a `WeakMap`. */
 export interface Call extends CallRequest {
   /** `tool` has a result. `rig` is something that a running tool, or a slash command, is about to do. */
   origin: "tool" | "rig";
-  /** A `rewrite` step changes it in place. */
+  /** A `rewrite` or `hook` step changes it in place. */
   input: Input;
   effects: Effect[];
   /** The call of the tool that made this one. */
@@ -122,7 +123,9 @@ export class Calls {
   }
 
   async #admitToolCall(call: Call): Promise<Refusal | undefined> {
-    const refusal = await this.#walk(call, await this.#effectFinder(call));
+    const findEffects = await this.#effectFinder(call);
+    const first = await this.#walk(call, findEffects);
+    const refusal = first?.code === START_OVER ? await this.#walk(call, findEffects) : first;
     if (!refusal) this.#admitted.set(call.input, { call, inputText: JSON.stringify(call.input) });
     return refusal;
   }
@@ -140,10 +143,10 @@ export class Calls {
 
   async #walk(call: Call, findEffects: () => Effect[]): Promise<Refusal | undefined> {
     call.effects = findEffects();
-    for (const { phase, step } of inOrder(this.#callSteps)) {
+    for (const { phase, step } of inOrder(this.#callSteps, CALL_PHASES)) {
       const refusal = await step(call);
       if (refusal) return refusal;
-      if (phase === "rewrite") call.effects = findEffects();
+      if (phase === "rewrite" || phase === "hook") call.effects = findEffects();
     }
     return undefined;
   }
@@ -155,7 +158,7 @@ export class Calls {
     const { content, details, structuredContent, isError } = event;
     const original: Result = { content, details, structuredContent, isError };
     let result = original;
-    for (const { phase, feature, step } of inOrder(this.#resultSteps)) {
+    for (const { phase, feature, step } of inOrder(this.#resultSteps, RESULT_PHASES)) {
       try {
         result = withChange(result, await step(call, result));
       } catch (error) {
@@ -183,8 +186,8 @@ function toolCallOf(event: ToolCallEvent | ToolResultEvent, ctx: ExtensionContex
   };
 }
 
-function inOrder<Step extends { phase: Phase }>(steps: Step[]): Step[] {
-  return PHASES.flatMap((phase) => steps.filter((step) => step.phase === phase));
+function inOrder<Step extends { phase: Phase }>(steps: Step[], phases: readonly Phase[]): Step[] {
+  return phases.flatMap((phase) => steps.filter((step) => step.phase === phase));
 }
 
 function withChange(result: Result, change: Partial<Result> | undefined): Result {

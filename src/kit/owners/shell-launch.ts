@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join, relative } from "node:path";
-import { getShellConfig } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, getShellConfig } from "@earendil-works/pi-coding-agent";
 import type { Caller } from "../caller.ts";
 import type { ShellLaunch, ShellRequest } from "../ports/guard.ts";
 import type { Ports } from "../ports/index.ts";
@@ -20,6 +20,11 @@ const scripts = new Set<string>();
 export async function shellLaunch({ guard }: Ports, command: string, request: ShellRequest): Promise<ShellLaunch> {
   const own = { ...request, env: withOwnPrograms(request.caller, request.env) };
   return guard ? guard.shell(command, own) : plainShellLaunch(command, own);
+}
+
+/** The user's own lines to run before a command: Pi's setting, then what their hooks exported. */
+export function commandPrefix(pi: ExtensionAPI, { hooks }: Ports): string | undefined {
+  return [pi.getSettings().shellCommandPrefix, hooks?.shellPrefix()].filter(Boolean).join("\n") || undefined;
 }
 
 /** If Pi was started in the project's Python environment, an isolated child's `pip` must be its own copy's. */

@@ -7,6 +7,7 @@ import { errorCode, errorMessage } from "../output/text.ts";
 const HAS_GROUPS = process.platform !== "win32";
 
 const TAG = "PI_RIG_TREE";
+const DRAIN_MS = 200;
 
 // Keeps a list of process groups, and kills them when its input closes: even when Pi is killed outright.
 // On Linux, a descendant that left its group is found by the tag in its environment.
@@ -125,6 +126,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** What an error calls the program; its file unless given. */
   label?: string;
+  /** What it puts in the background is not waited for, and may run until Pi ends. */
+  leavesWork?: boolean;
 }
 
 export interface RunResult {
@@ -139,7 +142,7 @@ export function run(file: string, args: readonly string[], options: RunOptions):
   const { timeoutMs, maxBytes = 10 * 1024 * 1024, cwd, env, input, signal, label = file } = options;
   return new Promise((succeed, fail) => {
     signal?.throwIfAborted();
-    const child = spawnGroup(file, args, { cwd, env });
+    const child = (options.leavesWork ? spawnLasting : spawnGroup)(file, args, { cwd, env });
     const release = (): void => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", onAbort);
@@ -147,10 +150,15 @@ export function run(file: string, args: readonly string[], options: RunOptions):
     const stop = (error: unknown): void => {
       release();
       killGroup(child);
-      child.stdout?.destroy();
-      child.stderr?.destroy();
+      closeOutput();
       fail(error);
     };
+    const closeOutput = (): void => {
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    };
+    // What it left may hold the pipes open. The immediate lets Node read them once more, however late the timer is.
+    if (options.leavesWork) child.once("exit", () => setTimeout(() => setImmediate(closeOutput), DRAIN_MS).unref());
     const onAbort = (): void => stop(signal?.reason);
     const timer = setTimeout(() => stop(new Error(`${label} did not finish within ${timeoutMs / 1000} s.`)), timeoutMs);
     signal?.addEventListener("abort", onAbort);
