@@ -13,6 +13,11 @@ import { call, lacks, makeHome, RpcPi, Terminal, until } from "./harness/index.t
  */
 const uses = (site) => ({
   compat: { type: "/rig compat", shows: /No Claude Code or Codex files/ },
+  hooks: {
+    call: call("read", { path: "a.pdf" }),
+    set: { PreToolUse: [{ hooks: [{ type: "command", command: "echo Not today >&2; exit 2" }] }] },
+    shows: /Refused by .*Not today/s,
+  },
   guard: { call: call("write", { path: "secret/a", content: "" }), set: { deny: ["path:secret"] }, shows: /Refused/ },
   fetch: { call: call("fetch", { url: site }), shows: /High at noon/ },
   webSearch: {

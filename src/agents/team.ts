@@ -197,7 +197,8 @@ export class Team {
     if (agent.workspace) await mkdir(agent.cwd, { recursive: true });
     const transcript = this.transcripts.hold(agent);
     try {
-      const session = await openChild(this.host, { agent, workspace: this.workspaces.of(agent), transcript, choice });
+      const workspace = this.workspaces.of(agent);
+      const session = await openChild(this.host, { agent, workspace, transcript, choice, signal });
       const startedAt = Date.now();
       try {
         signal.throwIfAborted();

@@ -2,6 +2,7 @@ import { type AnyFeature, defineFeature } from "../kit/feature.ts";
 import type { SetUpLine, SetUpPort } from "../kit/ports/set-up.ts";
 import { lazy } from "../kit/process/lazy.ts";
 import { say } from "../kit/ui/say.ts";
+import { hooks } from "./hooks/index.ts";
 import { hasSetUp } from "./places.ts";
 import type { SetUp } from "./set-up/set-up.ts";
 import { compatSchema } from "./settings.ts";
@@ -65,4 +66,4 @@ const compat = defineFeature({
 });
 
 /** Before the features that use its port. */
-export const compatFeatures: AnyFeature[] = [compat];
+export const compatFeatures: AnyFeature[] = [compat, hooks];

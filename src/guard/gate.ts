@@ -12,6 +12,7 @@ import { bashOwner } from "./bash-owner.ts";
 import { CallMemories } from "./call-memory.ts";
 import { DecisionLog } from "./decision-log.ts";
 import { changeProjectGrants } from "./grants.ts";
+import { withHooks } from "./hooks.ts";
 import type { Replies } from "./hub/bus.ts";
 import { consult, decideWith, NO_REPLIES } from "./hub/opinions.ts";
 import { usesSandbox } from "./modes.ts";
@@ -81,16 +82,18 @@ export class Gate implements Judge {
     const isToolCall = call.origin === "tool";
     // Some providers number their calls afresh in each reply.
     if (isToolCall) this.#memories.forget(call);
-    const verdict = await this.authorize(call.effects, call, isToolCall ? call.input : undefined);
+    const verdict = await this.authorize(call.effects, call, isToolCall ? call : undefined);
     if (!verdict.allowed) return verdict;
     // The kit checks the input of our own tools again before they run.
     if (isToolCall && !this.host.kit.tools.get(call.tool)) this.#refuseLateRewrites(call);
     return undefined;
   }
 
-  async authorize(effects: Effect[], request: CallRequest, input?: object): Promise<Verdict> {
+  async authorize(effects: Effect[], request: CallRequest, toolCall?: Call): Promise<Verdict> {
+    const input = toolCall?.input;
     const replies = this.host.providers.isEmpty ? NO_REPLIES : await consult(this.host, effects, request, input);
-    const { verdict, decision } = await this.settle(proposalOf(effects, request, input, replies));
+    const proposal = proposalOf(effects, request, input, replies);
+    const { verdict, decision } = await this.settle(toolCall ? withHooks(proposal, toolCall, this.host.kit) : proposal);
     if (!verdict.allowed) return verdict;
     const judged = { decision, mode: this.host.state.mode.name };
     for (const effect of effects) {
@@ -120,6 +123,12 @@ export class Gate implements Judge {
     if (open.action === "deny") {
       this.log.add(proposal, "refused", open.reason);
       return { verdict: refusal(open.objections[0]?.code ?? "rule", `Refused: ${open.reason}.`), decision };
+    }
+    const deputed = await proposal.deputy?.(open);
+    if (deputed) {
+      this.log.add(proposal, deputed.allowed ? "hook: allowed" : "hook: held", open.reason);
+      if (deputed.allowed) memory.overrule(open, proposal);
+      return { verdict: deputed, decision };
     }
     const rules = await new WaysOut(this.host, this, proposal).rules(decision);
     const answer = await this.#ask(proposal, open, rules);

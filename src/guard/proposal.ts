@@ -27,6 +27,8 @@ export interface Proposal {
   once?: string[];
   /** The command that an answer is tied to. */
   command?: string;
+  /** Answers in the user's place, where it can. */
+  deputy?(open: Decision): Promise<Verdict | undefined>;
 }
 
 export interface Settlement {

@@ -21,12 +21,14 @@ export interface ChildSetup {
   workspace: Workspace | undefined;
   transcript: SessionManager;
   choice: ModelChoice;
+  /** Aborts when its job is stopped. */
+  signal: AbortSignal;
 }
 
 /** A real Pi session in this process, with the parent's models, instructions and skills. */
 export async function openChild(
   host: ParentSession,
-  { agent, workspace, transcript, choice }: ChildSetup,
+  { agent, workspace, transcript, choice, signal }: ChildSetup,
 ): Promise<AgentSession> {
   const ctx = parentContext(host);
   const loaded = findExtensions(ctx);
@@ -35,7 +37,14 @@ export async function openChild(
   const { cwd, id, readOnly, writeScope } = agent;
   registerChild(transcript, {
     cwd,
-    child: { name: id, root: workspace?.path, repository: workspace?.repository, readOnly, writeScope },
+    child: {
+      name: id,
+      role: agent.role,
+      root: workspace?.path,
+      repository: workspace?.repository,
+      readOnly,
+      writeScope,
+    },
   });
 
   const { packages: _packages, extensions: _extensions, skills: _skills, ...inherited } = host.pi.getSettings();
@@ -60,6 +69,7 @@ export async function openChild(
     noContextFiles: true,
     extensionFactories: [
       parentGates(id, host, loaded),
+      (pi) => host.kit.ports.hooks?.serveChild(pi, signal),
       (pi) => {
         pi.on("before_agent_start", ({ systemPromptOptions }) => {
           const { docs } = options.sections ?? {};
