@@ -64,6 +64,27 @@ function readJson(text: string, event: HookEvent): Answer {
     const [why] = errorMessage(error).split(/, (?:\.\.\.)?"/);
     return { failure: `its output starts like JSON, but is not valid (${why})` };
   }
+  const answer = readFields(json, event);
+  // One that is written for several agents says the same in several ways.
+  const isUnderstood = Object.values(answer).some((value) => value !== undefined);
+  const strays = isUnderstood ? [] : straysIn(json, event);
+  if (strays.length === 0) return answer;
+  return { failure: `${clip(strays.join(", "), 200)} in its output has no meaning for ${event}` };
+}
+
+/** Keys that are unknown, or in the wrong place, by which its author may have meant to decide something. */
+function straysIn(json: Fields, event: HookEvent): string[] {
+  const beside = (fields: unknown, known: string[]): string[] =>
+    Object.entries(isRecord(fields) ? fields : {}).flatMap(([key, value]) =>
+      value && !known.includes(key) ? key : [],
+    );
+  const common = ["continue", "stopReason", "suppressOutput", "reason", "hookSpecificOutput"];
+  const outer = beside(json, event === "PermissionRequest" ? common : [...common, "decision"]);
+  const inner = beside(json.hookSpecificOutput, ["hookEventName", "permissionDecisionReason"]);
+  return [...outer, ...inner.map((key) => `hookSpecificOutput.${key}`)];
+}
+
+function readFields(json: Fields, event: HookEvent): Answer {
   const halt = json.continue === false ? (textOf(json.stopReason) ?? NO_REASON) : undefined;
   const common: Answer = { halt, message: textOf(json.systemMessage), ...readDecision(json, event) };
   const specific = json.hookSpecificOutput;
