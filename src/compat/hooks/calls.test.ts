@@ -21,12 +21,11 @@ test("a hook gets Claude Code's names and fields, and each replacement of an edi
   ];
   await pi.tool("edit", { path: "a.txt", edits });
   await pi.tool("read", { path: "missing.txt" });
-  const { sessionId, sessionFile } = await pi.send({ type: "get_state" });
+  const { sessionId } = await pi.send({ type: "get_state" });
   const file_path = home.path("a.txt");
   expect(heard(home)).toMatchObject([
     {
       session_id: sessionId,
-      transcript_path: sessionFile,
       cwd: home.project,
       hook_event_name: "PreToolUse",
       permission_mode: "acceptEdits",
@@ -122,7 +121,9 @@ test.each([true, false])("a hook's ask is one question, and beats another's allo
   expect(pi.dialogs.map(({ title }) => title)).toEqual([expect.stringMatching(/asks first: It is Friday/)]);
   expect(existsSync(home.path("a"))).toBe(true);
   await until(() => heard(home)[0]);
-  expect(heard(home)).toMatchObject([{ notification_type: "permission_prompt", message: expect.stringContaining("Friday") }]);
+  expect(heard(home)).toMatchObject([
+    { notification_type: "permission_prompt", message: expect.stringContaining("Friday") },
+  ]);
   home.model.script(call("bash", { command: "touch b" }));
   await home.print("Go.");
   expect(home.model.requests.at(-1).last).toMatch(/no UI to ask in/);

@@ -16,6 +16,7 @@ import { runHandler } from "./handlers.ts";
 import type { Subject } from "./matching.ts";
 import { Progress } from "./progress.ts";
 import type { Table } from "./table.ts";
+import { transcriptOf } from "./transcripts.ts";
 
 export interface Occasion {
   event: HookEvent;
@@ -147,7 +148,7 @@ export class Runner {
       const project = this.#table.projectOf(hook);
       // Claude Code starts where its settings are, and their commands count on that.
       const folder = cwd === this.#kit.settings.cwd && hook.source.dialect === "claude" ? project : cwd;
-      const input = JSON.stringify(this.#inputOf(hook, occasion));
+      const input = JSON.stringify(await this.#inputOf(hook, occasion));
       const result = await runHandler(hook, { input, cwd: folder, project, env, signal, ctx, pi: this.#pi });
       // Masked first, since a secret that is cut short is no longer recognised.
       const mask = await this.#kit.ports.masking?.open();
@@ -159,18 +160,21 @@ export class Runner {
     }
   }
 
-  #inputOf({ source }: Hook, { event, ctx, fields }: Occasion): object {
+  async #inputOf({ source }: Hook, { event, ctx, fields }: Occasion): Promise<object> {
     const { cwd, child } = callerOf(ctx);
     const { sessionManager } = this.#kit.lifetime.ctx ?? ctx;
+    const pathOf = async (session: typeof sessionManager): Promise<string | null> =>
+      source.dialect === "claude" ? transcriptOf(session) : (session.getSessionFile() ?? null);
     return {
       session_id: sessionManager.getSessionId(),
-      transcript_path: sessionManager.getSessionFile() ?? "",
       cwd,
       hook_event_name: event,
       permission_mode: PERMISSION_MODES[this.#kit.ports.guard?.mode().replace(/\+$/, "") ?? "yolo"] ?? "default",
       ...(child && { agent_id: child.name, agent_type: child.role }),
       ...(source.dialect === "codex" && { model: ctx.model?.id, turn_id: this.turnId }),
       ...fields,
+      ...(event === "SubagentStop" && { agent_transcript_path: await pathOf(ctx.sessionManager) }),
+      transcript_path: await pathOf(sessionManager),
     };
   }
 

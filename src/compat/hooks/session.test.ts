@@ -44,7 +44,11 @@ test("UserPromptSubmit adds context, or keeps a prompt from the model", async ()
   expect(model.requests).toHaveLength(1);
   expect(model.requests[0].text).not.toContain("tide");
   expect(count(model.requests[0].text, "4242")).toBe(1);
-  expect(await home.print("password")).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("not sent") });
+  expect(await home.print("password")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("not sent"),
+  });
 });
 
 test("a Stop hook sends the agent back, and is overruled after eight blocks, for each prompt", async () => {
@@ -64,6 +68,28 @@ test("a Stop hook sends the agent back, and is overruled after eight blocks, for
   model.script({ status: 400, text: "Bad request" });
   await pi.prompt("Fail.");
   expect(heard(home)).toHaveLength(18);
+});
+
+test("the transcript is in Claude Code's form, follows a rewind, and goes when Pi does", async () => {
+  const Stop = [on("", RECORD)];
+  const { pi, home } = await startPi({ settings: { hooks: { Stop } }, files: { "a.txt": "tide" } });
+  const path = () => heard(home).at(-1).transcript_path;
+  const lines = () => home.read(path()).trim().split("\n").map(JSON.parse);
+  await pi.prompt("First.");
+  await pi.tool("read", { path: "a.txt" });
+  const use = { type: "tool_use", id: "call_1", name: "Read", input: { file_path: home.path("a.txt") } };
+  expect(lines().slice(2)).toMatchObject([
+    { type: "user", message: { content: "Call read." } },
+    { type: "assistant", message: { content: [use] } },
+    { type: "user", message: { content: [{ type: "tool_result", tool_use_id: "call_1", content: "tide" }] } },
+    { type: "assistant", message: { content: [{ type: "text", text: "Done." }] } },
+  ]);
+  await pi.command("/rewind 1 conversation --yes");
+  await pi.prompt("Instead.");
+  expect(home.read(path())).toContain("Instead.");
+  expect(home.read(path())).not.toContain("Call read.");
+  await pi.quit();
+  expect(existsSync(path())).toBe(false);
 });
 
 test("a prompt hook asks the model, which sees the conversation", async () => {

@@ -18,11 +18,7 @@ export function watchStops(pi: ExtensionAPI, runner: Runner, signal?: AbortSigna
   pi.on("agent_before_settle", async ({ outcome, entries, continue: goesOn }, ctx) => {
     if (outcome !== "completed" || goesOn || ctx.hasPendingMessages()) return undefined;
     const { child } = callerOf(ctx);
-    const fields = {
-      stop_hook_active: continuations > 0,
-      last_assistant_message: lastAnswer(ctx),
-      ...(child && { agent_transcript_path: ctx.sessionManager.getSessionFile() ?? "" }),
-    };
+    const fields = { stop_hook_active: continuations > 0, last_assistant_message: lastAnswer(ctx) };
     const event = child ? "SubagentStop" : "Stop";
     const replies = await runner.fire({ event, ctx, subject: roleOf(ctx), fields, signal });
     const halt = haltOf(replies);

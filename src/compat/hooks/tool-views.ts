@@ -1,4 +1,5 @@
 // A call of Pi's as the calls that Claude Code or Codex would have made, and a hook's changes back again.
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { fileOf, writesIn } from "../../kit/effects.ts";
 import { isRecord, textOf } from "../../kit/output/text.ts";
@@ -6,6 +7,8 @@ import type { Call } from "../../kit/owners/calls.ts";
 import type { Dialect } from "../../kit/ports/set-up.ts";
 
 type Input = Record<string, unknown>;
+/** One from the transcript has no effects. */
+type Seen = Pick<Call, "tool" | "input" | "effects" | "caller">;
 
 export interface View {
   name: string;
@@ -56,7 +59,7 @@ const COUNTERPARTS: Record<string, Counterpart> = {
 /** The lists of which Claude Code makes a call for each item. */
 const BATCHES: Record<string, string[]> = { edit: ["edits"], task: ["tasks", "chain"] };
 
-export function viewsOf(call: Call, dialect: Dialect): View[] {
+export function viewsOf(call: Seen, dialect: Dialect): View[] {
   const { tool, input } = call;
   const written = writesIn(call.effects);
   if (dialect === "codex" && ["edit", "write", "apply_patch"].includes(tool)) {
@@ -76,7 +79,7 @@ export function viewsOf(call: Call, dialect: Dialect): View[] {
 }
 
 /** After an edit, a formatter should run once, however many replacements there were. */
-export function viewsAfter(call: Call, dialect: Dialect): View[] {
+export function viewsAfter(call: Seen, dialect: Dialect): View[] {
   const views = viewsOf(call, dialect);
   const [first] = views;
   if (call.tool !== "edit" || !first || views.length === 1) return views;
@@ -104,7 +107,7 @@ export function textOfResponse(output: unknown): string {
 }
 
 /** `item` is the call's input, or one item of its batch. */
-function translatedView(call: Call, item: Input, { name, aliases = [], keys, usual }: Counterpart): View {
+function translatedView(call: Seen, item: Input, { name, aliases = [], keys, usual }: Counterpart): View {
   const { tool, input: whole, effects, caller } = call;
   const isMilliseconds = (key: string): boolean => tool === "bash" && key === "timeout";
   const own = { ...whole, ...item };
@@ -119,6 +122,7 @@ function translatedView(call: Call, item: Input, { name, aliases = [], keys, usu
   const file = effects.find((effect) => effect.kind === "read" || effect.kind === "write");
   const pathKey = Object.keys(keys).find((key) => keys[key] === "path");
   if (pathKey && file && "path" in file) input[pathKey] = fileOf(file, caller.cwd);
+  else if (pathKey && typeof own.path === "string") input[pathKey] = resolve(caller.cwd, own.path);
   if (tool === "web_search" && Array.isArray(own.queries)) input.query ??= own.queries.join("\n");
 
   const rewrite = (updated: Input): void => {
@@ -137,7 +141,7 @@ function translatedView(call: Call, item: Input, { name, aliases = [], keys, usu
   return { name, aliases: [...aliases, tool], input, rewrite };
 }
 
-function ownView({ tool, input }: Call): View {
+function ownView({ tool, input }: Seen): View {
   const rewrite = (updated: Input): void => {
     for (const key of Object.keys(input)) delete input[key];
     Object.assign(input, updated);
@@ -152,7 +156,7 @@ function fixedView(name: string, aliases: string[], input: Input): View {
   return { name, aliases, input, rewrite };
 }
 
-function patchOf({ tool, input, effects }: Call): string {
+function patchOf({ tool, input, effects }: Seen): string {
   const own = Object.values(input).find((value) => String(value).includes("*** Begin Patch"));
   if (tool === "apply_patch" && own) return String(own);
   const files = writesIn(effects).map(({ path, diff = "" }) =>
