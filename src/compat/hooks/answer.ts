@@ -25,7 +25,7 @@ export interface Answer {
 type Fields = Record<string, unknown>;
 
 export const BLOCKING_EXIT = 2;
-export const NO_REASON = "It gave no reason.";
+const NO_REASON = "It gave no reason.";
 const MAX_FAILURE = 600;
 const TAKE_PLAIN_TEXT: HookEvent[] = ["SessionStart", "UserPromptSubmit"];
 

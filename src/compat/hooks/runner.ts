@@ -66,14 +66,14 @@ export class Runner {
   readonly #pi: ExtensionAPI;
   readonly #kit: Kit;
   readonly #table: Table;
-  readonly #progress: Progress;
+  readonly progress: Progress;
   readonly #spent = new Set<string>();
 
   constructor(pi: ExtensionAPI, kit: Kit, table: Table) {
     this.#pi = pi;
     this.#kit = kit;
     this.#table = table;
-    this.#progress = new Progress(kit.lifetime);
+    this.progress = new Progress(kit.lifetime);
     this.background = new Background(kit);
   }
 
@@ -102,7 +102,7 @@ export class Runner {
     const status = awaited.find(({ statusMessage }) => statusMessage)?.statusMessage ?? `${event} hook`;
     // The session's own signal has already aborted by then.
     const signals = [signal, event === "SessionEnd" ? undefined : this.#kit.lifetime.signal];
-    return this.#progress.during(status, signal === undefined, (escaped) => {
+    return this.progress.during(status, signal === undefined, (escaped) => {
       const stopped = AbortSignal.any([escaped, ...signals.filter((one) => one !== undefined)]);
       return Promise.all(awaited.map((hook) => this.#run(hook, occasion, stopped)));
     });

@@ -29,6 +29,7 @@ export class SessionEvents {
   readonly #runner: Runner;
   /** Pi's start does not wait for SessionStart, but its first prompt does. */
   #opening: Promise<string[]> | undefined;
+  readonly #openingStop = new AbortController();
   #promptNotes: string[] = [];
 
   constructor(pi: ExtensionAPI, kit: Kit, runner: Runner) {
@@ -50,10 +51,12 @@ export class SessionEvents {
   start({ reason }: SessionStartEvent, ctx: ExtensionContext): void {
     const hasHistory = ctx.sessionManager.getBranch().some(({ type }) => type === "message");
     const source = reason === "new" ? "clear" : reason === "fork" ? "fork" : hasHistory ? "resume" : "startup";
-    this.#opening = this.#open(source, ctx, started.hooks).catch((error: unknown) => {
-      this.#kit.lifetime.background(() => Promise.reject(error));
-      return [];
-    });
+    this.#opening = this.#open(source, ctx, { done: started.hooks, signal: this.#openingStop.signal }).catch(
+      (error: unknown) => {
+        this.#kit.lifetime.background(() => Promise.reject(error));
+        return [];
+      },
+    );
   }
 
   async prompt({ text, source, streamingBehavior }: InputEvent, ctx: ExtensionContext): Promise<InputEventResult> {
@@ -94,9 +97,9 @@ export class SessionEvents {
   }
 
   /** Returns what the hooks have for the model. */
-  async #open(source: string, ctx: ExtensionContext, done?: Set<string>): Promise<string[]> {
+  async #open(source: string, ctx: ExtensionContext, more?: Pick<Occasion, "done" | "signal">): Promise<string[]> {
     const fields = { source, model: ctx.model?.id };
-    const occasion: Occasion = { event: "SessionStart", ctx, subject: { name: source }, fields, done };
+    const occasion: Occasion = { event: "SessionStart", ctx, subject: { name: source }, fields, ...more };
     const hooks = this.#runner.hooksFor(occasion);
     if (hooks.length === 0) return [];
     const file = join(privateTempDir("hooks"), `${randomUUID()}.sh`);
@@ -118,8 +121,15 @@ export class SessionEvents {
   }
 
   async #takeOpening(): Promise<string[]> {
-    const notes = await this.#opening;
-    return notes?.splice(0) ?? [];
+    const opening = this.#opening;
+    if (!opening) return [];
+    // Only now does Escape mean the hook, and not a dialog or a menu.
+    const notes = await this.#runner.progress.during("SessionStart hook", true, (escaped) => {
+      escaped.addEventListener("abort", () => this.#openingStop.abort());
+      return opening;
+    });
+    this.#opening = undefined;
+    return notes.splice(0);
   }
 
   #send(notes: string[]): void {

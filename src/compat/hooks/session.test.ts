@@ -182,13 +182,16 @@ test("pi -p keeps stdout for the answer, and tells of a hook that it had to end"
 test.skipIf(lacks("tmux"))("under tmux, a slow hook shows its status, and Escape ends it", async () => {
   const hooks = {
     Stop: [on("", "sleep 600", { statusMessage: "Running the tests" })],
+    SessionStart: [on("", "sleep 600")],
     UserPromptSubmit: [on("", "! grep -q password || exit 2")],
   };
   const terminal = await Terminal.start(await makeHome({ settings: { hooks } }));
   await terminal.submit("Hello there.");
+  await terminal.waitFor("SessionStart hook (esc stops)");
+  terminal.press("Escape");
   await terminal.waitFor("Running the tests (esc stops)");
   terminal.press("Escape");
-  await terminal.waitFor("was stopped before it finished");
+  await terminal.waitFor(/Stop hook .* was stopped/);
   await terminal.waitForGone("Running the tests");
   await terminal.submit("My password is tide.");
   expect(await terminal.waitFor(/not sent.*My password is tide/s)).toContain("It gave no reason");

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
+import { cast, doing, obedient } from "../../../test/harness/children.ts";
+import { call, makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
+import { packagePath } from "../../kit/storage/paths.ts";
 import { heard, on, RECORD, specific } from "./fixtures/hooks.ts";
 
 const write = (pi, path = "a") => pi.tool("write", { path, content: "x\n" });
@@ -72,6 +74,9 @@ test("Codex's hooks get patches and its fields, follow a failed command, and rep
   expect(heard(home)).toMatchObject([
     { tool_name: "apply_patch", tool_input: { command }, model: "scripted", turn_id: expect.any(String) },
   ]);
+  for (const path of ["a.txt", "new.txt"]) await write(pi, path);
+  const headings = heard(home).map(({ tool_input }) => tool_input.command.split("\n")[1]);
+  expect(headings.slice(1)).toEqual(["*** Update File: a.txt", "*** Add File: new.txt"]);
   expect((await pi.tool("bash", { command: "false" })).text).toMatch(/^The call ran.*Look again$/);
   expect(pi.dialogs).toEqual([]);
   expect(pi.notices.join()).toMatch(/must print JSON.*cannot ask/s);
@@ -87,6 +92,32 @@ test("what cannot run is named at the start, by /hooks, /rig compat and the doct
     expect(await pi.command(command)).toMatch(/its\s+matcher.*type\s+agent.*TeammateIdle/s);
   }
   expect((await write(pi)).isError).toBe(true);
+});
+
+test("lent hooks run until they are taken back, and a child's are for that child alone", async () => {
+  const home = await makeHome({ bare: true });
+  const events = { PreToolUse: [on("Write", RECORD)], Stop: [on("", RECORD)] };
+  const entry = `
+    import { agentsFeatures } from "${packagePath("src/agents/index.ts")}";
+    import { hooks } from "${packagePath("src/compat/hooks/index.ts")}";
+    import { loadFeatures } from "${packagePath("src/kit/load.ts")}";
+    const source = { dialect: "claude", scope: "home", path: "SKILL.md", events: ${JSON.stringify(events)} };
+    const loan = new AbortController();
+    const setup = (pi, { ports }) => {
+      pi.registerCommand("lend", { handler: (child) => ports.hooks.lend(source, child ? { child } : { until: loan.signal }) });
+      pi.registerCommand("take", { handler: () => loan.abort() });
+    };
+    export default loadFeatures([hooks, ...agentsFeatures, { id: "lender", defaults: {}, schema: () => ({}), setup }]);`;
+  const pi = await RpcPi.start(home, "-e", home.write(join(home.root, "lender.ts"), entry));
+  for (const command of ["/lend", "/take", "/lend kid"]) {
+    await pi.command(command);
+    await write(pi);
+  }
+  const task = doing(["write", { path: "b", content: "" }]);
+  cast(home.model, obedient).main(...["other", "kid"].map((name) => call("task", { task, name, async: false })));
+  await pi.prompt("Delegate.");
+  const told = heard(home).map(({ hook_event_name, agent_id = "main" }) => `${agent_id}: ${hook_event_name}`);
+  expect(told).toEqual(["main: PreToolUse", "main: Stop", "kid: PreToolUse", "kid: SubagentStop"]);
 });
 
 test("with no hooks, the feature adds nothing to the request", async () => {

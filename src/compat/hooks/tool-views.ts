@@ -5,6 +5,7 @@ import { fileOf, writesIn } from "../../kit/effects.ts";
 import { isRecord, textOf } from "../../kit/output/text.ts";
 import type { Call } from "../../kit/owners/calls.ts";
 import type { Dialect } from "../../kit/ports/set-up.ts";
+import { disk } from "../../kit/process/disk.ts";
 
 type Input = Record<string, unknown>;
 /** One from the transcript has no effects. */
@@ -58,6 +59,9 @@ const COUNTERPARTS: Record<string, Counterpart> = {
 };
 /** The lists of which Claude Code makes a call for each item. */
 const BATCHES: Record<string, string[]> = { edit: ["edits"], task: ["tasks", "chain"] };
+
+/** By a call's input: whether its file was missing before it ran. */
+const newFiles = new WeakMap<Input, boolean>();
 
 export function viewsOf(call: Seen, dialect: Dialect): View[] {
   const { tool, input } = call;
@@ -156,14 +160,16 @@ function fixedView(name: string, aliases: string[], input: Input): View {
   return { name, aliases, input, rewrite };
 }
 
-function patchOf({ tool, input, effects }: Seen): string {
-  const own = Object.values(input).find((value) => String(value).includes("*** Begin Patch"));
-  if (tool === "apply_patch" && own) return String(own);
-  const files = writesIn(effects).map(({ path, diff = "" }) =>
-    tool === "write"
-      ? `*** Add File: ${path}\n${diff}`
-      : `*** Update File: ${path}\n@@\n${diff.replaceAll("\n\n", "\n@@\n")}`,
-  );
+function patchOf({ tool, input, effects, caller }: Seen): string {
+  if (tool === "apply_patch") return String(input.patch);
+  const files = writesIn(effects).map((effect) => {
+    const { path, diff = "" } = effect;
+    // Hooks that protect a file look for an update of it.
+    const isNew = newFiles.get(input) ?? (tool === "write" && !disk.kind(fileOf(effect, caller.cwd)));
+    newFiles.set(input, isNew);
+    if (isNew) return `*** Add File: ${path}\n${diff}`;
+    return `*** Update File: ${path}\n@@\n${diff.replaceAll("\n\n", "\n@@\n")}`;
+  });
   return ["*** Begin Patch", ...files, "*** End Patch\n"].join("\n");
 }
 
