@@ -75,15 +75,17 @@ test("the guard judges a call as a hook rewrote it, and a change that does not f
     rewrites("second", { command: "touch denied" }),
     rewrites("third", { command: 7 }),
     rewrites("fourth", { command: "true", run_on_the_moon: true }),
+    on("Write", pre({ updatedInput: { file_path: "closed/a", content: "" } })),
     on("Edit", pre({ updatedInput: { file_path: "b.txt", old_string: "b", new_string: "B" } })),
   ];
-  const settings = { hooks: { PreToolUse }, guard: { deny: ["command:touch *"] } };
+  const settings = { hooks: { PreToolUse }, guard: { deny: ["command:touch *", "path:closed"] } };
   const { pi, home } = await startPi({ settings, files: { "a.txt": "a", "b.txt": "b" } });
   const run = async (word) => (await pi.tool("bash", { command: `echo ${word}` })).text;
   expect(await run("first")).toMatch(/^rewritten\n.*changed this call to \{"command":"echo rewritten"\}/s);
   expect(await run("second")).toMatch(/^Refused: the rule "command:touch \*"/);
   expect(await run("third")).toMatch(/^Not run: .*"bash.command" must be string/);
   expect(await run("fourth")).toContain("has nothing like run_on_the_moon");
+  expect((await pi.tool("write", { path: "open", content: "" })).text).toMatch(/^Refused: .*path:closed/);
   await pi.tool("edit", { path: "a.txt", edits: [{ oldText: "a", newText: "A" }] });
   expect([home.read("a.txt"), home.read("b.txt")]).toEqual(["a", "B"]);
 });
@@ -148,13 +150,17 @@ test("PermissionRequest runs only for a question, and can refuse the call or cha
 });
 
 test("the model gets a formatter's diff, parallel edits lose nothing, and rewind takes both back", async () => {
-  const format = `tr a-z A-Z < a.txt > "$HOME/up" && sleep 0.2 && cp "$HOME/up" a.txt`;
-  const settings = { hooks: { PostToolUse: [on("Edit|Write", format)] } };
-  const { pi, home, model } = await startPi({ settings, files: { "a.txt": "1\n2\n" } });
-  const edit = (oldText, newText) => ({ name: "edit", args: { path: "a.txt", edits: [{ oldText, newText }] } });
-  model.script({ calls: [edit("1", "one"), edit("2", "two")] });
+  const format = `tr a-z A-Z < a.txt > draft && mv draft up && sleep 1 && cp up a.txt`;
+  const settings = { hooks: { PostToolUse: [on("Edit", format, { once: true }), on("Write", `${format} # always`)] } };
+  const piSettings = { defaultTools: ["read", "edit", "write", "codemode"] };
+  const { pi, home, model } = await startPi({ settings, piSettings, files: { "a.txt": "1\n2\n" } });
+  // The second edit comes while the formatter holds its copy of the file.
+  const code = `const edit = (oldText, newText) => tools.edit({ path: "a.txt", edits: [{ oldText, newText }] });
+    const formatting = () => tools.read({ path: "up" }).catch(formatting);
+    await Promise.all([edit("1", "one"), formatting().then(() => edit("2", "two"))]);`;
+  model.script(call("codemode", { code }));
   await pi.prompt("Edit.");
-  expect(home.read("a.txt")).toBe("ONE\nTWO\n");
+  expect(home.read("a.txt")).toBe("ONE\ntwo\n");
   expect(model.requests.at(-1).text).toMatch(/A hook then changed a.txt:\n@@ .*\n-one\n(.*\n)?\+ONE/);
   await pi.command("/rewind 1 files --yes");
   expect(home.read("a.txt")).toBe("1\n2\n");
