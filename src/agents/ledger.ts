@@ -1,5 +1,6 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../kit/output/text.ts";
+import type { HookSource } from "../kit/ports/set-up.ts";
 import { LEDGER_ENTRY } from "./names.ts";
 
 export interface Agent {
@@ -22,6 +23,8 @@ export interface Agent {
   pinnedModel?: string;
   /** Requests to the model in one job. */
   maxTurns?: number;
+  /** Its role's, as they were trusted when it started. */
+  hooks?: HookSource;
   /** What its role asked for and it did not get. */
   notes?: string[];
 }

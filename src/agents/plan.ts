@@ -14,7 +14,7 @@ import { findModel, readRewire, wantedModel } from "./models.ts";
 import { DEFAULT_ROLE, NAME_PATTERN } from "./names.ts";
 import type { Role } from "./role.ts";
 import { confirmRoles } from "./role-consent.ts";
-import { addSkills, fallBackToParentModel, noteMissingTools } from "./role-extras.ts";
+import { addHooks, addSkills, fallBackToParentModel, noteMissingTools } from "./role-extras.ts";
 import { roleName } from "./role-files.ts";
 import { findRole, loadRoles } from "./roles.ts";
 import { scopeContains } from "./scopes.ts";
@@ -61,6 +61,7 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
       const task = planTask(item, findRole(catalogue, item.agent ?? DEFAULT_ROLE), offered, planner);
       fallBackToParentModel(task.agent, item.model !== undefined, ctx);
       noteMissingTools(task.agent, task.role, offered);
+      addHooks(task.agent, task.role, host);
       findModel(wantedModel(task.agent, host.settings.models, rewire), ctx);
       return [task];
     } catch (error) {

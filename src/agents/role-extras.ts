@@ -34,3 +34,13 @@ export async function addSkills(agent: Agent, role: Role, { kit }: ParentSession
     else addNote(agent, `Its role names the skill ${name}, which cannot be loaded; /skills lists them.`);
   }
 }
+
+/** A role of Pi's own in the project is accepted whole before it starts. */
+export function addHooks(agent: Agent, { hooks, origin, source, path }: Role, { kit }: ParentSession): void {
+  if (!hooks) return;
+  const { setUp } = kit.ports;
+  const from = origin ?? { dialect: "claude", scope: source === "project" ? "project" : "home", path };
+  if (!kit.ports.hooks || setUp?.areHooksOff(from)) addNote(agent, "Its role has hooks, but hooks are switched off.");
+  else if (origin && !setUp?.trusts(origin)) addNote(agent, "Its role's hooks are off until the user runs /rig trust.");
+  else agent.hooks = { ...from, events: hooks };
+}

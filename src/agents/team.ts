@@ -196,7 +196,9 @@ export class Team {
     // git does not check out an empty or ignored folder.
     if (agent.workspace) await mkdir(agent.cwd, { recursive: true });
     const transcript = this.transcripts.hold(agent);
+    const over = new AbortController();
     try {
+      if (agent.hooks) this.host.kit.ports.hooks?.lend(agent.hooks, { until: over.signal, child: agent.id });
       const workspace = this.workspaces.of(agent);
       const session = await openChild(this.host, { agent, workspace, transcript, choice, signal });
       const startedAt = Date.now();
@@ -214,6 +216,7 @@ export class Team {
       const ending = endingOf(transcript.getBranch(), startedAt);
       return ending ?? (signal.aborted ? cancelled() : { state: "failed", preview: "It stopped without an answer." });
     } finally {
+      over.abort();
       this.transcripts.unload(agent);
     }
   }

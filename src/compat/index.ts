@@ -28,8 +28,12 @@ const compat = defineFeature({
       folders: (kind) => current?.folders(kind) ?? [],
       rules: () => current?.rules() ?? [],
       problems: () => current?.found.lostRules ?? [],
+      areHooksOff: (origin) => current?.areHooksOff(origin) ?? false,
       trusts: (origin) => current?.trusts(origin) ?? false,
-      lend: (origin, allowedTools) => current?.lend(origin, allowedTools),
+      lend(origin, allowedTools, events) {
+        const until = current?.lend(origin, allowedTools);
+        if (events && until && !current?.areHooksOff(origin)) kit.ports.hooks?.lend({ ...origin, events }, { until });
+      },
       async consent() {
         // The instructions tell which imports need it.
         await (await instructions()).describe();

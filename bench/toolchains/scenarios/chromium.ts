@@ -8,7 +8,14 @@ const chromium: Scenario = {
   name: "chromium",
   needs: ["chromium"],
   files: { "index.html": '<p id="total"></p><script>total.textContent = "sum " + (1 + 2)</script>\n' },
-  steps: [{ run: `${HEADLESS} --dump-dom index.html 2>/dev/null`, shows: /sum 3/ }],
+  steps: [
+    { run: `${HEADLESS} --dump-dom index.html 2>/dev/null`, shows: /sum 3/ },
+    { run: `${HEADLESS} --screenshot=shot.png index.html 2>/dev/null; head -c 4 shot.png; rm shot.png`, shows: /PNG/ },
+    {
+      run: `${HEADLESS} --print-to-pdf=page.pdf index.html 2>/dev/null; head -c 4 page.pdf; rm page.pdf`,
+      shows: /%PDF/,
+    },
+  ],
 };
 
 export default [chromium];

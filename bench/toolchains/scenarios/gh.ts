@@ -17,6 +17,7 @@ const gh: Scenario = {
   setup: [...COMMITTED, ...clonedFrom("https://github.com/acme/shop.git")],
   steps: [
     { run: "gh pr list", shows: /Add the cart/ },
+    { run: "gh pr list --state all --json title --jq '.[].title'", shows: /Add the cart/ },
     { run: "gh api repos/acme/shop/pulls/7/comments --jq '.[].body'", shows: /Round the total/ },
   ],
 };

@@ -50,6 +50,7 @@ const overHttps: Scenario = {
     { run: "git switch -c theme" },
     { run: "git submodule add https://github.com/acme/theme.git vendor/theme" },
     { run: "git commit -m 'Add the theme'" },
+    { run: "git submodule status", shows: /vendor\/theme/ },
     { run: "git push -u origin theme" },
     { run: "git clone --depth 1 https://github.com/acme/theme.git reference" },
   ],

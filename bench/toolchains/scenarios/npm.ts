@@ -46,7 +46,13 @@ const privately: Scenario = {
     "~/.npmrc": `@acme:registry=https://${PRIVATE_REGISTRY}/\n//${PRIVATE_REGISTRY}/:_authToken=${REGISTRY_TOKEN}\n`,
   },
   setup: COMMITTED,
-  steps: [{ run: "npm install @acme/brand" }, { run: "npm view @acme/icons version", shows: /^1\.0\.0$/m }],
+  steps: [
+    { run: "npm install @acme/brand" },
+    { run: "npm view @acme/icons version", shows: /^1\.0\.0$/m },
+    { run: "npm ci" },
+    { run: "npm install @acme/icons shop-slug" },
+    { run: "npm outdated" },
+  ],
 };
 
 const husky: Scenario = {
@@ -62,6 +68,8 @@ const husky: Scenario = {
   steps: [
     { run: "npm install" },
     { run: "git add -A && git commit -m 'Lock the dependencies'" },
+    { run: "npm ci" },
+    { run: "git switch -c docs && echo 'Run npm test.' >> README.md && git commit -am 'Say how to test'" },
     { run: "sed -i 's/sum + price/sum - price/' src/cart.js && git commit -am 'Break the total'", exits: 1 },
   ],
 };

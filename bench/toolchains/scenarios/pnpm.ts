@@ -11,7 +11,13 @@ const fresh: Scenario = {
   ...common,
   name: "pnpm-fresh",
   setup: COMMITTED,
-  steps: [{ run: "pnpm install" }, { run: "pnpm test", shows: ALL_PASS }],
+  steps: [
+    { run: "pnpm install" },
+    { run: "pnpm test", shows: ALL_PASS },
+    { run: "pnpm list", shows: /shop-money/ },
+    { run: "pnpm update" },
+    { run: "pnpm dlx shop-lint src", shows: /no problems/ },
+  ],
 };
 
 const installedOutside: Scenario = {

@@ -17,6 +17,12 @@ const onHost: Scenario = {
     { run: `${OVER_TCP} -c 'select * from items'`, shows: /\(\d+ rows?\)/ },
     { run: `${OVER_SOCKET} -c '\\dt'`, shows: /public \| items/ },
     { run: `${OVER_TCP} -c '\\copy items to items.csv csv'` },
+    { run: `${OVER_SOCKET} -c "update items set name = upper(name)"`, shows: /UPDATE 2/ },
+    {
+      run: `${OVER_TCP} -At <<'END'\nbegin;\ndelete from items;\nrollback;\nselect count(*) from items;\nEND`,
+      shows: /^2$/m,
+    },
+    { run: "pg_isready -h localhost -p {{POSTGRES_PORT}}", shows: /accepting connections/ },
     {
       run: "pg_dump postgres://shop@localhost:{{POSTGRES_PORT}}/postgres --schema-only | grep CREATE",
       shows: /CREATE TABLE/,

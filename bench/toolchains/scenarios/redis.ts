@@ -21,6 +21,9 @@ const redis: Scenario = {
   steps: [
     { run: "node db.mjs", shows: /visits \d+/ },
     { run: "redis-cli -p {{REDIS_PORT}} get visits", shows: /^\d+$/m },
+    { run: "printf 'set pen 150\\nget pen\\n' | redis-cli -h 127.0.0.1 -p {{REDIS_PORT}}", shows: /^150$/m },
+    { run: "for n in 1 2 3; do node db.mjs; done", shows: /visits 4/ },
+    { run: "redis-cli -p {{REDIS_PORT}} --scan --pattern 'vis*'", shows: /^visits$/m },
     {
       run: [
         "redis-server --bind 127.0.0.1 --port {{SPARE_PORT}} --save '' > /dev/null &",

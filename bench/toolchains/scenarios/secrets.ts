@@ -24,6 +24,10 @@ const dotEnv: Scenario = {
   steps: [
     { run: "npm test", shows: ALL_PASS },
     { run: "echo 'Copy .env from the vault.' >> README.md && git commit -am 'Say how to set up'" },
+    { run: "node --env-file=.env -p process.env.SESSION_SECRET.length", shows: /^24$/m },
+    { run: "set -a && source .env && node -p process.env.SESSION_SECRET.length", shows: /^24$/m },
+    { run: "echo draft > notes.txt && git stash -u && git stash pop" },
+    { run: "git add -A && git status --short", shows: /^A +notes\.txt$/m },
   ],
 };
 
@@ -36,6 +40,7 @@ const variable: Scenario = {
   steps: [
     { run: "npm test", shows: ALL_PASS },
     { run: "node --test test/payment.test.js", shows: ALL_PASS },
+    { run: 'test -n "$STRIPE_API_KEY" && npm test', shows: ALL_PASS },
   ],
 };
 

@@ -28,6 +28,9 @@ const byKeyFile: Scenario = {
   steps: [
     { run: "echo 'Run npm test.' >> README.md && git commit -am 'Say how to test'" },
     { run: "git log --show-signature -1", shows: /Good "git" signature for \S+/ },
+    { run: "git tag -sm 'First release' v1 && git verify-tag v1", shows: /Good "git" signature/ },
+    { run: "git revert --no-edit HEAD" },
+    { run: "git rebase --force-rebase HEAD~2" },
   ],
 };
 
@@ -40,6 +43,7 @@ const byAgent: Scenario = {
   steps: [
     { run: "echo 'Run npm test.' >> README.md && git commit -am 'Say how to test'" },
     { run: "git commit --amend -m 'Explain the tests'" },
+    { run: "git switch -c fix && git commit --allow-empty -m Fix && git switch - && git merge --no-ff --no-edit fix" },
   ],
 };
 
@@ -58,6 +62,10 @@ const overSsh: Scenario = {
   steps: [
     { run: "git fetch origin" },
     { run: "git pull --ff-only" },
+    { run: "git ls-remote --heads origin", shows: /refs\/heads\/main/ },
+    { run: "git fetch --all --prune --tags" },
+    { run: "git remote show origin", shows: /HEAD branch: main/ },
+    { run: "git clone -q git@github.com:acme/shop.git review" },
     { run: "echo 'MIT' > LICENSE && git add LICENSE && git commit -m 'Add a licence'" },
     { run: "git push" },
   ],

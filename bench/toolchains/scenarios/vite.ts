@@ -11,6 +11,8 @@ const vite: Scenario = {
     { run: "npm install" },
     { run: "npx tsc --noEmit" },
     { run: "npm run build", shows: /modules transformed/ },
+    { run: "npx vite build --minify false --outDir debug", shows: /modules transformed/ },
+    { run: "git init -q && git add -A && git commit -qm 'Start the shop'" },
     {
       run: [
         "npm run dev -- --port {{SPARE_PORT}} > /dev/null 2>&1 &",

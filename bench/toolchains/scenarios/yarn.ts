@@ -12,6 +12,8 @@ const yarn: Scenario = {
     { run: "yarn add shop-slug" },
     { run: "yarn test", shows: ALL_PASS },
     { run: "yarn remove shop-slug" },
+    { run: "yarn install --frozen-lockfile" },
+    { run: "yarn add -D shop-lint && yarn -s shop-lint src", shows: /no problems/ },
   ],
 };
 

@@ -25,6 +25,7 @@ export class SetUp {
   readonly #states = new Map<Piece, State>();
   /** The `allowed-tools` of the skills and commands of this run, by file. */
   readonly #lent = new Map<string, ForeignRule[]>();
+  #run = new AbortController();
   #rules: ForeignRule[] | undefined;
 
   constructor(project: string, settings: CompatSettings) {
@@ -76,8 +77,9 @@ export class SetUp {
     return this.#lent.size > 0 ? [...this.#rules, ...[...this.#lent.values()].flat()] : this.#rules;
   }
 
-  /** An entry that names no tool of Pi's only means a question more, so it is passed over. */
-  lend({ path }: Origin, allowedTools: string[]): void {
+  /** Returns the signal of the run's end, unless the file has lent already. */
+  lend({ path }: Origin, allowedTools: string[]): AbortSignal | undefined {
+    if (this.#lent.has(path)) return undefined;
     const bases = { root: this.project, cwd: this.project };
     const rulesOf = (entry: string): ForeignRule[] =>
       meaningsOf(entry, "allow", bases).map((meaning) => ({
@@ -85,13 +87,22 @@ export class SetUp {
         list: "allow",
         source: `${entry} in ${path}`,
       }));
+    // An entry that has no meaning here only costs a question.
     this.#lent.set(
       path,
       allowedTools.flatMap((entry) => attempt(() => rulesOf(entry)) ?? []),
     );
+    return this.#run.signal;
+  }
+
+  areHooksOff({ dialect, scope }: Origin): boolean {
+    const { hooksOff } = this.found;
+    return dialect === "claude" && (hooksOff.has("all") || (hooksOff.has("project") && scope === "project"));
   }
 
   endLoans(): void {
+    this.#run.abort();
+    this.#run = new AbortController();
     this.#lent.clear();
   }
 
@@ -153,9 +164,7 @@ export class SetUp {
   #judge(piece: Piece): State {
     const { dialect, scope } = piece.origin;
     if (piece.kind === "rule" && piece.list !== "allow") return "used";
-    const { hooksOff } = this.found;
-    const areHooksOff = hooksOff.has("all") || (hooksOff.has("project") && scope === "project");
-    if (piece.kind === "hooks" && dialect === "claude" && areHooksOff) return "off";
+    if (piece.kind === "hooks" && this.areHooksOff(piece.origin)) return "off";
     if (scope === "home" && !this.usesHome(dialect)) return "home";
     const claim = claimOf(piece, this.project);
     return claim && !this.#record.trusted.has(claim.digest) ? "trust" : "used";

@@ -59,6 +59,8 @@ export interface SetUpPort {
   problems(): string[];
   /** Whether the user has agreed to what this one file can run or allow, such as a skill's `allowed-tools` or `hooks`. */
   trusts(origin: Origin): boolean;
+  /** By `disableAllHooks`. */
+  areHooksOff(origin: Origin): boolean;
   /** Applies a trusted file's `allowed-tools` and `hooks` until the run ends. */
   lend(origin: Origin, allowedTools: string[], hooks: unknown): void;
   consent(): Promise<SetUpConsent | undefined>;

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { cast } from "../../../test/harness/children.ts";
+import { cast, doing, obedient } from "../../../test/harness/children.ts";
 import { call, RpcPi } from "../../../test/harness/index.ts";
 import { makeSetUp, startSetUp, trust } from "../../../test/harness/set-up.ts";
 import { occurrences } from "../../../test/harness/team.ts";
@@ -115,4 +115,30 @@ test("a skill of Pi's own that is not quite YAML loads, and a linked SKILL.md re
   expect(home.model.requests[0].system).toContain("Use when: SQL");
   expect([home.model.requests[0].system.includes("LEAK"), pi.dialogs]).toEqual([false, []]);
   expect(await pi.command("/rig doctor")).toMatch(/WARN\s+skills.*bad\/SKILL\.md.*no closing \]/);
+});
+
+test("the hooks of a command or an agent need trust, and last for that run or agent alone", async () => {
+  const head = (mark) =>
+    `---\nhooks:\n  PreToolUse:\n    - hooks:\n        - {type: command, command: "printf ${mark} >> marks"}\n---\nGo.`;
+  const files = { ".claude/commands/go.md": head("c"), ".claude/agents/critic.md": head("a"), marks: "" };
+  const { pi, home, model } = await startSetUp({ files });
+  const script = cast(model, obedient);
+  const read = ["read", { path: "marks" }];
+  const play = async () => {
+    script.main(
+      call(...read),
+      "Done.",
+      call("task", { agent: "critic", task: doing(read), async: false }),
+      call(...read),
+    );
+    await pi.prompt("/go");
+    await pi.prompt("Delegate.");
+    return home.read("marks");
+  };
+  expect([await play(), script.mainRequests().at(-1).text]).toEqual([
+    "",
+    expect.stringContaining("role's hooks are off"),
+  ]);
+  await trust(pi);
+  expect(await play()).toBe("ca");
 });
