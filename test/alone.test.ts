@@ -12,6 +12,7 @@ import { call, lacks, makeHome, RpcPi, Terminal, until } from "./harness/index.t
  * that only adds to another.
  */
 const uses = (site) => ({
+  habits: { call: call("Read", { file_path: "docs/a.md", pages: "1" }), shows: /read has no argument pages/ },
   compat: { type: "/rig compat", shows: /No Claude Code or Codex files/ },
   hooks: {
     call: call("read", { path: "a.pdf" }),

@@ -2,6 +2,7 @@ import { type AnyFeature, defineFeature } from "../kit/feature.ts";
 import type { SetUpLine, SetUpPort } from "../kit/ports/set-up.ts";
 import { lazy } from "../kit/process/lazy.ts";
 import { say } from "../kit/ui/say.ts";
+import { habits } from "./habits/index.ts";
 import { hooks } from "./hooks/index.ts";
 import { hasSetUp } from "./places.ts";
 import type { SetUp } from "./set-up/set-up.ts";
@@ -69,5 +70,5 @@ const compat = defineFeature({
   },
 });
 
-/** Before the features that use its port. */
-export const compatFeatures: AnyFeature[] = [compat, hooks];
+/** Before the features that use its port. Habits come first, so that every other step sees a mended call. */
+export const compatFeatures: AnyFeature[] = [habits, compat, hooks];

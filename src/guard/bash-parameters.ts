@@ -7,9 +7,9 @@ export type BashInput = Static<ReturnType<typeof bashParameters>>;
 
 /** The system prompt says what `outside` is. */
 export const bashParameters = ({ parameters }: PiBash) =>
-  Type.Object({ ...parameters.properties, outside: Type.Optional(Type.String()) });
+  Type.Object({ ...parameters.properties, cwd: Type.Optional(Type.String()), outside: Type.Optional(Type.String()) });
 
-export function bashEffect({ command, outside }: BashInput): RunEffect {
+export function bashEffect({ command, cwd, outside }: BashInput): RunEffect {
   // Some models fill every parameter, if only with nothing.
-  return { kind: "run", command, outside: outside?.trim() || undefined };
+  return { kind: "run", command, cwd: cwd || undefined, outside: outside?.trim() || undefined };
 }

@@ -9,7 +9,9 @@ import { isRecord } from "../kit/output/text.ts";
 import { commandPrefix, withOwnPrograms } from "../kit/owners/shell-launch.ts";
 import type { ShellRequest } from "../kit/ports/guard.ts";
 import type { Mask } from "../kit/ports/masking.ts";
-import { bashEffect, type PiBash } from "./bash-parameters.ts";
+import { disk } from "../kit/process/disk.ts";
+import { resolvePath } from "../kit/storage/resolve-path.ts";
+import { type BashInput, bashEffect, type PiBash } from "./bash-parameters.ts";
 import type { Gate } from "./gate.ts";
 import { launch, shellPathOf } from "./launch.ts";
 import { knownSecrets } from "./masking/known.ts";
@@ -23,7 +25,8 @@ type Execute = PiBash["execute"];
 type Exec = BashOperations["exec"];
 
 export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnType<Execute> {
-  const [callId, input, signal, , ctx] = call;
+  const [callId, , signal, , ctx] = call;
+  const input: BashInput = call[1];
   const { pi, kit } = gate.host;
   const caller = callerOf(ctx);
   const effects = [bashEffect(input)];
@@ -31,11 +34,15 @@ export async function runBash(gate: Gate, ...call: Parameters<Execute>): ReturnT
   const verdict = await gate.authorize(effects, { tool: "bash", callId, caller, signal });
   if (!verdict.allowed) throw new Error(verdict.reason);
 
+  const cwd = input.cwd ? resolvePath(input.cwd, caller.cwd) : caller.cwd;
+  if (input.cwd && disk.kind(disk.real(cwd)) !== "folder")
+    throw new Error(`Not run: ${cwd} is not a folder. Check the path.`);
+
   const known = knownSecrets(kit.settings.cwd);
   const mask = known.mask(await openedFiles(gate.host, known, effects, caller.cwd));
   const prefix = commandPrefix(pi, kit.ports);
   let isInBackground = false;
-  const exec: Exec = async (script, cwd, options) => {
+  const exec: Exec = async (script, _sessionFolder, options) => {
     const env = withOwnPrograms(caller, options.env ?? process.env);
     const exitCode = await whileWaited(signal, async (waited) => {
       const request: ShellRequest = { tool: "bash", callId, caller, signal: waited, prefix, env };

@@ -55,6 +55,8 @@ export function narrowTools(offered: readonly string[], limits: ToolLimits, { ki
   if (missing.length > 0)
     throw new Error(`"tools" can only narrow, and ${missing.join(", ")} is not among: ${tools.join(", ")}.`);
   tools = tools.filter((name) => isListed(limits.call, name));
+  const canPatch = offered.includes("apply_patch") && tools.includes("edit");
+  tools = [...tools.filter((name) => name !== "apply_patch"), ...(canPatch ? ["apply_patch"] : [])];
   const hasRareTool = tools.some((name) => kit.tools.isDeferred(name));
   return hasRareTool ? [...tools, "use_tool"] : tools;
 }

@@ -6,11 +6,12 @@ import {
   type SessionEntry,
   sessionEntryToContextMessages,
 } from "@earendil-works/pi-coding-agent";
+import { hasSignedReasoning } from "../../kit/owners/signed-reply.ts";
 import type { Fold } from "../branch.ts";
 import { sum } from "../format.ts";
 import { type Block, type ChangeRecord, type Edit, type Item, RECORD_ENTRY, type Replacement } from "./items.ts";
 import { CostLedger } from "./ledger.ts";
-import { type CallReader, callReader, contentProtection, hasSignedReasoning } from "./protection.ts";
+import { type CallReader, callReader, contentProtection } from "./protection.ts";
 import type { ContextSettings } from "./settings.ts";
 import { estimateSaving } from "./stubs.ts";
 

@@ -46,9 +46,10 @@ function givesNewText({ content, edits, newText }: Record<string, unknown>): boo
 }
 
 /** The files that a call names. In a command, any word that looks like a file name may be one. */
-function pathsOf({ path, file_path, paths, command }: Record<string, unknown>): string[] {
+function pathsOf({ path, file_path, paths, command, patch }: Record<string, unknown>): string[] {
   const words = typeof command === "string" ? namesInCommand(command) : [];
-  const names = [path, file_path, paths, words].flat().filter((name) => typeof name === "string");
+  const patched = typeof patch === "string" ? patch.match(/(?<=^\*\*\* (\w+ File|Move to): ).*/gm) : [];
+  const names = [path, file_path, paths, words, patched].flat().filter((name) => typeof name === "string");
   // Whether a leading `@` was part of the name depends on the tool, and on the Pi that the session ran in.
   return names.flatMap((name) => (name.startsWith("@") ? [name, name.slice(1)] : [name]));
 }
@@ -68,15 +69,6 @@ export function contentProtection(message: AgentMessage): string | undefined {
 function hasProtectTag(text: string): boolean {
   const start = text.search(/<protect>/i);
   return start >= 0 && /<\/protect>/i.test(text.slice(start));
-}
-
-export function hasSignedReasoning(message: AgentMessage): boolean {
-  if (message.role !== "assistant") return false;
-  return (message.content ?? []).some(
-    (block) =>
-      (block.type === "thinking" && (block.thinkingSignature || block.redacted)) ||
-      (block.type === "toolCall" && block.thoughtSignature),
-  );
 }
 
 export function namesSecretFile(command: string): boolean {

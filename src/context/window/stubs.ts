@@ -1,6 +1,7 @@
 // The short texts that stand in for what was removed. `marker.ts` recognises them.
 import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import { CHARS_PER_TOKEN, clip, oneLine, plural } from "../../kit/output/text.ts";
+import type { MendedCall } from "../../kit/owners/signed-reply.ts";
 import { type Call, type Item, messageText, type Replacement } from "./items.ts";
 
 const STUB_TOKENS = 13;
@@ -44,7 +45,9 @@ export function withoutBodies(item: Item, reply: AssistantMessage): Replacement 
       block.name === "write"
         ? { content: stub(item, lineCount(String(written))) }
         : { edits: [{ oldText: stub(item, "edit"), newText: "…" }] };
-    return { ...block, arguments: { path, ...body } };
+    // The call as it was written would bring the body back.
+    const { rigAsWritten: _written, ...call }: MendedCall = block;
+    return { ...call, arguments: { path, ...body } };
   });
   return { content };
 }

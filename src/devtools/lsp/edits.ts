@@ -1,11 +1,11 @@
-import { realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { generateUnifiedPatch, withFileMutationQueue } from "@earendil-works/pi-coding-agent";
+import { generateUnifiedPatch } from "@earendil-works/pi-coding-agent";
 import { TextDocumentEdit, TextEdit, type WorkspaceEdit } from "vscode-languageserver-protocol/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Effect } from "../../kit/effects.ts";
 import { present, type TextResult } from "../../kit/output/output.ts";
 import { errorMessage, plural } from "../../kit/output/text.ts";
+import { withFilesQueued } from "../../kit/storage/mutation-queue.ts";
 import { pathOf } from "./documents.ts";
 import { shortPath } from "./format.ts";
 import type { Use } from "./pool.ts";
@@ -79,7 +79,8 @@ function apply(changes: FileChange[]): Promise<void> {
       });
     }
   };
-  // Every file's queue is held, in one order, so that no edit slips in between the check and the write.
-  const paths = new Set(changes.map(({ path }) => realpathSync(path)).sort());
-  return paths.values().reduce((inner, path) => () => withFileMutationQueue(path, inner), writeAll)();
+  return withFilesQueued(
+    changes.map(({ path }) => path),
+    writeAll,
+  );
 }

@@ -53,9 +53,11 @@ export function conclude(all: readonly Objection[], sandboxed = false): Decision
 }
 
 function judgeTool({ rules, tool }: Situation): Objection[] {
-  const denied = rules.find("deny", ["tool"], tool);
+  // A patch is no way round a rule about the tools whose work it does.
+  const names = tool === "apply_patch" ? [tool, "edit", "write"] : [tool];
+  const denied = rules.find("deny", ["tool"], ...names);
   if (denied) return [deny("rule", `the rule "${denied.source}" denies this tool`)];
-  const asked = rules.find("ask", ["tool"], tool);
+  const asked = rules.find("ask", ["tool"], ...names);
   return asked ? [ask("rule", `the rule "${asked.source}" asks about this tool`)] : [];
 }
 

@@ -60,6 +60,7 @@ export class Calls {
   readonly #lifetime: Lifetime;
   readonly #callSteps: { phase: Phase; step: CallStep }[] = [];
   readonly #resultSteps: { phase: Phase; feature: string; step: ResultStep }[] = [];
+  readonly #sessionSetUps: ((pi: ExtensionAPI) => void)[] = [];
   /** By its input, which Pi hands on unchanged. Call ids can repeat, between agents and between replies. */
   readonly #admitted = new WeakMap<object, { call: Call; inputText: string }>();
 
@@ -78,9 +79,16 @@ export class Calls {
     this.#resultSteps.push({ phase, feature, step });
   }
 
+  /** For handlers that each agent needs: `setUp` gets the main session now, and every child's as it opens. */
+  inEachSession(setUp: (pi: ExtensionAPI) => void): void {
+    this.#sessionSetUps.push(setUp);
+    setUp(this.#pi);
+  }
+
   /** Leads the tool calls of a Pi session down this path: the main one's, and each child agent's. */
   serve(pi: ExtensionAPI, others?: OtherPackages): void {
     pointToUseTool(pi, this.#tools);
+    for (const setUp of this.#sessionSetUps) setUp(pi);
     pi.on("tool_call", async (event, ctx) => {
       // Other packages go first, because they may rewrite the input.
       const theirs = await others?.onCall(event, ctx);

@@ -38,7 +38,11 @@ function standardEffects(name: string, input: Input, cwd: string): Effect[] | un
 
 function diffOfEdits(input: Input): string {
   const edits = (Array.isArray(input.edits) ? input.edits : [input]).filter(isRecord);
-  return edits.map(({ oldText, newText }) => `${marked("-", oldText)}\n${marked("+", newText)}`).join("\n\n");
+  const hunks = edits.map(({ oldText, newText, replaceAll }) => {
+    const scope = replaceAll ? "@@ every occurrence\n" : "";
+    return `${scope}${marked("-", oldText)}\n${marked("+", newText)}`;
+  });
+  return hunks.join("\n\n");
 }
 
 function marked(sign: string, text: unknown): string {

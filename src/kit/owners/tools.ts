@@ -13,6 +13,10 @@ export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown
    * as `{path, pages?} PDF to Markdown`. Every request pays for the line, and none for the rest.
    */
   signature?: string;
+  /** A tool that does much the same. Where the agent has that one, this stays callable but is not listed. */
+  overlaps?: string;
+  /** It is easily missed, and so heads the list. */
+  isListedFirst?: boolean;
   /** It works on the main conversation's state, so child agents do not get it. */
   mainAgentOnly?: boolean;
   /** Other names that `use_tool` accepts. */

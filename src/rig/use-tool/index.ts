@@ -25,9 +25,13 @@ export const useTool = defineFeature({
       parameters,
       prepareArguments,
       prepareLoadout: ({ callable }) => {
-        const reachable = deferredTools(tools).filter(({ name }) => callable.some((tool) => tool.name === name));
-        if (reachable.length === 0) return { hiddenDeclarations: ["use_tool"] };
-        const lines = reachable.filter((tool) => tool.signature).map((tool) => `${tool.name} ${tool.signature}`);
+        const isCallable = (name: string | undefined): boolean => callable.some((tool) => tool.name === name);
+        const needed = deferredTools(tools).filter(({ name, overlaps }) => isCallable(name) && !isCallable(overlaps));
+        if (needed.length === 0) return { hiddenDeclarations: ["use_tool"] };
+        const lines = needed
+          .filter(({ signature }) => signature)
+          .sort((a, b) => Number(b.isListedFirst ?? false) - Number(a.isListedFirst ?? false))
+          .map(({ name, signature }) => `${name} ${signature}`);
         return {
           descriptions: { use_tool: ["Call one of these. Wrong args get its full schema.", ...lines].join("\n") },
         };

@@ -1,0 +1,14 @@
+import { defineFeature } from "../../kit/feature.ts";
+import { mendCalls } from "./calls/index.ts";
+import { addPatchTool } from "./patch/index.ts";
+
+export const habits = defineFeature({
+  id: "habits",
+  summary: "Takes calls as other agents spell them, and /help, /init, /clear and /review",
+  defaults: {},
+  schema: () => ({}),
+  setup(pi, kit) {
+    mendCalls(pi, kit);
+    addPatchTool(kit);
+  },
+});
