@@ -61,6 +61,7 @@ const uses = (site) => ({
     shows: /The agent: .*Which tone|no UI/s,
     dialog: /esc close/,
   },
+  todo: { call: call("todo", { todos: [{ content: "Look" }] }), shows: /0 of 1 done/ },
   btw: { type: "/btw why", shows: /Said aside/, dialog: /esc close/ },
   sessionName: { type: "/session-name Tides", shows: /Session: Tides/ },
   export: { type: "Hello", after: "/xp tides", shows: /tides.*\.jsonl/ },

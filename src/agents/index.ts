@@ -3,8 +3,8 @@ import { type AnyFeature, defineFeature, lowers } from "../kit/feature.ts";
 import type { AgentSummary } from "../kit/ports/agents.ts";
 import { lazy } from "../kit/process/lazy.ts";
 import type { ParentSession } from "./host.ts";
-import { DEFAULT_ROLE, LEDGER_ENTRY, NAME_PATTERN, REWIRE_ENTRY } from "./names.ts";
-import { listRoleFiles } from "./role-files.ts";
+import { DEFAULT_ROLE, LEDGER_ENTRY, REWIRE_ENTRY } from "./names.ts";
+import { roleLine } from "./role-line.ts";
 import { defaults, schema } from "./settings.ts";
 import { HUB_ACTIONS, hubParameters, prepareHubCall } from "./tools/hub-parameters.ts";
 import { itemsOf, prepareTaskCall, type TaskCall, taskParameters } from "./tools/task-parameters.ts";
@@ -35,7 +35,7 @@ const agents = defineFeature({
     kit.addTool({
       name: "task",
       label: "Task",
-      description: `Delegate to child agents, which see only what you pass. Give task, tasks (parallel) or chain ({previous} = last answer); items take the same options. Results arrive later unless async:false. agent: ${roleNames(kit.settings.cwd)}`,
+      description: `Delegate to child agents, which see only what you pass. Give task, tasks (parallel) or chain ({previous} = last answer); items take the same options. Results arrive later unless async:false. ${roleLine(kit.settings.cwd)}`,
       parameters: taskParameters,
       prepareArguments: prepareTaskCall,
       effects: taskEffects,
@@ -98,11 +98,6 @@ const agents = defineFeature({
     });
   },
 });
-
-function roleNames(cwd: string): string {
-  const names = listRoleFiles(cwd).map(({ name }) => name);
-  return [...new Set([DEFAULT_ROLE, ...names.filter((name) => NAME_PATTERN.test(name))])].slice(0, 60).join(" ");
-}
 
 function taskEffects(call: TaskCall): Effect[] {
   const items = itemsOf(call);

@@ -9,9 +9,11 @@ import { renew } from "./renew/index.ts";
 import { promptRewrite } from "./rewrite/index.ts";
 import { save } from "./save/index.ts";
 import { stash } from "./stash/index.ts";
+import { todo } from "./todo/index.ts";
 
 export const sessionFeatures: AnyFeature[] = [
   askUser,
+  todo,
   btw,
   sessionName,
   exportDialogue,

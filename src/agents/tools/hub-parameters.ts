@@ -12,6 +12,7 @@ export const HUB_ACTIONS = [
   "cancel",
   "model",
   "merge",
+  "roles",
 ] as const;
 
 export const hubParameters = Type.Object({

@@ -8,6 +8,7 @@ import { parentContext } from "../host.ts";
 import { type Agent, isActive, type Job } from "../ledger.ts";
 import { findModel } from "../models.ts";
 import { duration, jobIds } from "../report.ts";
+import { loadRoles } from "../roles.ts";
 import type { Team } from "../team.ts";
 import type { HubCall } from "./hub-parameters.ts";
 import { readReference } from "./references.ts";
@@ -59,7 +60,17 @@ const actions: Record<HubCall["action"], (request: Request) => Result | Promise<
   cancel,
   model,
   merge,
+  roles,
 };
+
+/** The user's own come first. */
+function roles({ team }: Request): Promise<Result> {
+  const all = [...loadRoles(parentContext(team.host).cwd).roles.values()];
+  const rows = all
+    .sort((a, b) => Number(a.source === "built-in") - Number(b.source === "built-in"))
+    .map(({ name, readOnly, description }) => `${name}${readOnly ? " (read-only)" : ""}: ${clip(description, 400)}`);
+  return present({ headers: {}, body: rows.join("\n"), label: "roles", extension: "txt" });
+}
 
 function target({ team, call, viewer }: Request): Job {
   if (!call.id) throw new ArgumentError(`hub ${call.action} needs the "id" of an agent or job.`);

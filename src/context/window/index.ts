@@ -1,6 +1,7 @@
 import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
 import { filterBranchSummaryInput } from "../../kit/pi-internals/summary-input.ts";
+import { readPrompt } from "../../kit/storage/paths.ts";
 import { say } from "../../kit/ui/say.ts";
 import { markerRefusal } from "./marker.ts";
 import { defaults } from "./settings.ts";
@@ -86,6 +87,9 @@ export const contextWindow = defineFeature({
     });
     kit.onCall("refuse", markerRefusal);
 
+    // Settled now, since a change would lose the provider's cache.
+    const { autoCooling } = settings;
+    kit.addSection("cooling", () => (autoCooling ? readPrompt("context/cooling") : ""));
     addContextTools(kit, load);
     kit.addCommand("context", {
       description: "What fills the context window; shrink or restore it",

@@ -48,6 +48,7 @@ const TOOLS = {
   decompress: {
     alias: "aili_decompress",
     signature: "{blockRefs}",
+    overlaps: "context_search",
     description: "Put back up to 16 blocks (b1) or cooled messages (m12), all or none.",
     parameters: { type: "object", properties: { blockRefs: refs }, required: ["blockRefs"] },
   },
@@ -77,6 +78,7 @@ const TOOLS = {
   recap: {
     alias: "aili_context_recap",
     signature: "{blockRef?}",
+    overlaps: "context_status",
     description: "List the active blocks, or show one block's whole summary.",
     parameters: { type: "object", properties: { blockRef: text } },
   },

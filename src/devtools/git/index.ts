@@ -15,6 +15,7 @@ export const git = defineFeature({
       description:
         'Compact git status, or log with filters, ranges and paths: ["log", "-n", "5", "main..", "--", "src"].',
       signature: "{args:[status|log,…]}",
+      overlaps: "bash",
       parameters: Type.Object({ args: Type.Optional(Type.Array(Type.String())) }),
       effects: () => [{ kind: "read", path: "." }],
       describeCall: ({ args }) => (Array.isArray(args) ? args.join(" ") : "status"),

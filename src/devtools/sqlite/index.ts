@@ -34,7 +34,7 @@ export const sqlite = defineFeature({
       name: "sqlite",
       label: "SQLite",
       description: "Run SQL statements on an SQLite database.",
-      signature: "{database|memory,sql,params?}",
+      signature: "{database|memory,sql,params?,create?}",
       parameters,
       prepareArguments: prepareCall,
       effects: sqlEffects,

@@ -29,7 +29,7 @@ export const preview = defineFeature({
       name: "preview_export",
       label: "Export preview",
       description: "Render Markdown with its maths and Mermaid: a file, the text given, or else your last reply.",
-      signature: "{format: html|pdf|png, path?}",
+      signature: "{format:html|pdf|png,path|markdown,outputPath?}",
       parameters: Type.Object({
         format: Type.Optional(
           Type.Enum([...FORMATS], { type: "string", description: "Unless outputPath's extension tells" }),

@@ -27,7 +27,7 @@ export const reading = defineFeature({
       name: "doc_to_md",
       label: "Document to Markdown",
       description: "Convert a local PDF, DOCX, PPTX or XLSX file to Markdown.",
-      signature: "{path, pages?, password?} PDF/Office",
+      signature: "{path,pages?,password?} PDF/Office",
       parameters: Type.Object({
         path: Type.String(),
         pages: Type.Optional(

@@ -7,6 +7,8 @@ const INLINE_LINES = 1000;
 const PREVIEW_LINES = 60;
 const PREVIEW_CHARS = 6000;
 const OUTLINE_HEADINGS = 40;
+/** Below this, the way to the rest would cost about as much as the rest. */
+const LEAST_PICKED_BYTES = 2000;
 
 export interface Output {
   /** `Name: value` lines. An array repeats the name; undefined leaves it out. */
@@ -18,6 +20,8 @@ export interface Output {
   extension?: string;
   /** The body was written by a stranger, and is fenced off as data. */
   untrusted?: boolean;
+  /** What the reader is after. Only the sections that match it are shown, and the whole is saved. */
+  wanted?: string;
 }
 
 export interface TextResult {
@@ -36,12 +40,15 @@ export async function present(output: Output): Promise<TextResult> {
   let body = plainText(output.body);
   const bytes = Buffer.byteLength(body);
   const lines = body.trimEnd().split("\n");
-  if (bytes > INLINE_BYTES || lines.length > INLINE_LINES) {
+  const picked = output.wanted?.trim() ? await pick(lines, bytes, output.wanted) : undefined;
+  if (picked) headers.Sections = picked.header;
+  if (picked?.text || bytes > INLINE_BYTES || lines.length > INLINE_LINES) {
     const path = await newSpillPath(label, extension);
     await writeFile(path, body, { mode: 0o600, flag: "wx" });
     headers["Saved-To"] = path;
-    headers.Size = `${bytes} bytes, ${lines.length} lines. Only the start is shown; read or grep the file for the rest.`;
-    const preview = clip(lines.slice(0, PREVIEW_LINES).join("\n"), PREVIEW_CHARS);
+    const part = picked?.text ? "a part" : "the start";
+    headers.Size = `${bytes} bytes, ${lines.length} lines. Only ${part} is shown; read or grep the file for the rest.`;
+    const preview = picked?.text ?? clip(lines.slice(0, PREVIEW_LINES).join("\n"), PREVIEW_CHARS);
     body = [preview, ...(extension === "md" ? outline(lines) : [])].join("\n");
   }
   const head = Object.entries(headers).flatMap(([name, value]) =>
@@ -49,6 +56,15 @@ export async function present(output: Output): Promise<TextResult> {
   );
   const shown = output.untrusted && body ? fenceUntrusted(body) : body;
   return textResult([head.join("\n"), shown].filter(Boolean).join("\n\n"));
+}
+
+async function pick(lines: string[], bytes: number, wanted: string): Promise<{ header: string; text?: string }> {
+  if (bytes < LEAST_PICKED_BYTES) return { header: "all, since the text is short" };
+  const { text, shown, matching, total } = (await import("./sections.ts")).pickSections(lines, wanted);
+  if (!text) return { header: "none picked, since no word of the prompt matches" };
+  if (shown === total && bytes <= INLINE_BYTES) return { header: "all match the words of the prompt" };
+  const cut = shown < matching ? `the best ${shown} of ` : "";
+  return { header: `${cut}the ${matching} that match the words of the prompt, out of ${total}`, text };
 }
 
 /** Marks text as data. Whatever in it looks like the boundary is escaped, so it cannot close it. */

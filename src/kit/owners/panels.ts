@@ -4,12 +4,12 @@ import { plainText, plural } from "../output/text.ts";
 import type { Lifetime } from "./lifetime.ts";
 
 const WIDGET_KEY = "rig:panels";
-const MAX_OPEN_ROWS = 10;
+export const MAX_OPEN_ROWS = 10;
 
 export interface Panel {
   id: string;
   label: string;
-  /** Lower comes first: agents 10, processes 20. */
+  /** Lower comes first: to do 5, agents 10, processes 20. */
   order: number;
   /** Its one line; undefined hides the panel. Called on every frame, so it does no I/O. */
   summary(theme: Theme): string | undefined;

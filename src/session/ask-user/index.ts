@@ -1,9 +1,13 @@
 import { type Static, Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
 
+const label = Type.String({ minLength: 1, maxLength: 300 });
+const described = Type.Object({ label, description: Type.Optional(Type.String({ maxLength: 1000 })) });
 const question = Type.Object({
   question: Type.String({ minLength: 1, maxLength: 4000 }),
-  options: Type.Optional(Type.Array(Type.String({ minLength: 1, maxLength: 300 }), { maxItems: 8 })),
+  options: Type.Optional(Type.Array(Type.Union([label, described]), { maxItems: 8 })),
+  header: Type.Optional(Type.String({ maxLength: 100 })),
+  multiSelect: Type.Optional(Type.Boolean()),
 });
 const parameters = Type.Object({ questions: Type.Array(question, { minItems: 1, maxItems: 10 }) });
 
@@ -19,7 +23,7 @@ export const askUser = defineFeature({
       name: "ask_user",
       label: "Ask",
       description: "Ask the user questions. They pick an option or type an answer of their own.",
-      signature: "{questions:[{question,options?}]}",
+      signature: "{questions:[{question,options?,multiSelect?}]}",
       parameters,
       effects: () => [],
       describeCall: ({ questions }) => String(questions?.[0]?.question ?? ""),

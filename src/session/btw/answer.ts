@@ -2,6 +2,7 @@ import type { Message } from "@earendil-works/pi-ai";
 import { convertToLlm, type ExtensionAPI, type ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { errorMessage, plainText } from "../../kit/output/text.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
+import { restoreWritten } from "../../kit/owners/signed-reply.ts";
 import { readPrompt } from "../../kit/storage/paths.ts";
 import { say } from "../../kit/ui/say.ts";
 import { askAside } from "../side-request.ts";
@@ -30,7 +31,8 @@ export async function answerAside(pi: ExtensionAPI, kit: Kit, question: string, 
 }
 
 function messagesFor(question: string, { ports }: Kit, ctx: ExtensionContext): Message[] {
-  const history = [...ctx.sessionManager.buildSessionProjection().messages];
+  const history = structuredClone(ctx.sessionManager.buildSessionProjection().messages);
+  restoreWritten(history);
   if (history[0]?.role !== "system") history.unshift({ role: "system", content: ctx.getSystemPrompt(), timestamp: 0 });
   const asked: Message = { role: "user", content: readPrompt("session/btw", { question }), timestamp: Date.now() };
   return [...convertToLlm(ports.prompt?.rewrite(history) ?? history), asked];

@@ -9,6 +9,7 @@ import { say } from "../../kit/ui/say.ts";
 import { completeSkills } from "./completion.ts";
 import type { Others } from "./others.ts";
 import { piSkillFolders } from "./places.ts";
+import { skillSignature } from "./signature.ts";
 
 export const skills = defineFeature({
   id: "skills",
@@ -73,7 +74,8 @@ export const skills = defineFeature({
       name: "skill",
       label: "Skill",
       description: "Load a skill by name, or find one by a few words. With neither, list them all.",
-      signature: "{name|query} procedures: review, test, debug, plan, migrate, research…",
+      signature: skillSignature(isOwnOffered && settings.library),
+      isListedFirst: true,
       parameters: Type.Unsafe<{ name?: string; query?: string; args?: string }>({
         type: "object",
         properties: { name: { type: "string" }, query: { type: "string" }, args: { type: "string" } },

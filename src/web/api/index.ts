@@ -73,13 +73,15 @@ export const httpFeature = defineFeature({
       description:
         "Send an HTTP request; returns status, headers and body. Give one of json, form or body, or curl's arguments in curlArgs.",
       signature: "{url, method?, headers?, json?, outputFile?}|{curlArgs}",
+      overlaps: "fetch",
       parameters: Type.Object({ ...shared, outputFile: text }),
     });
     kit.addTool({
       ...behaviour("http_md"),
       label: "HTTP to Markdown",
       description: "Like http, but a page or document comes back as Markdown. full keeps the whole page.",
-      signature: "same, as Markdown",
+      signature: "the same as http, as Markdown",
+      overlaps: "fetch",
       parameters: Type.Object({ ...shared, full: flag }),
     });
   },

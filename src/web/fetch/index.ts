@@ -19,6 +19,7 @@ export const fetchFeature = defineFeature({
       description: "Fetch a URL; HTML, PDF, Office, GitHub and video become Markdown.",
       parameters: Type.Object({
         url: Type.String(),
+        prompt: Type.Optional(Type.String({ description: "Only sections with these words" })),
         raw: Type.Optional(Type.Boolean()),
         full: Type.Optional(Type.Boolean({ description: "Whole page" })),
         method: Type.Optional(Type.String()),

@@ -8,6 +8,7 @@ const VIDEO_FILE = /\.(mp4|m4v|mov|mkv|webm|avi|mpe?g|ogv|wmv|flv)$/i;
 
 export interface FetchArgs {
   url: string;
+  prompt?: string;
   raw?: boolean;
   full?: boolean;
   method?: string;

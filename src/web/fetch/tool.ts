@@ -23,5 +23,6 @@ export async function runFetch(
     const { readFrames } = await import("../video/frames.ts");
     return readFrames(resolvePath(route.path, cwd), args.frames, timeoutSeconds * 1000, services);
   }
-  return presentLarge(await readRemote(route, args, { ...settings, timeoutSeconds }, services), services.signal);
+  const output = await readRemote(route, args, { ...settings, timeoutSeconds }, services);
+  return presentLarge({ ...output, wanted: args.prompt }, services.signal);
 }

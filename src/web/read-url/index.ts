@@ -21,6 +21,7 @@ export const readUrlFeature = defineFeature({
       label: "Read URL",
       description: "Read an HTTPS page as Markdown, by lines. It is cached for 30 days.",
       signature: "{url, offset?} cached",
+      overlaps: "fetch",
       parameters: Type.Object({
         url: Type.String(),
         offset: Type.Optional(Type.Number({ description: "First line, from 1" })),
