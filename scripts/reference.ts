@@ -10,8 +10,16 @@ import { oneLine } from "../src/kit/output/text.ts";
 import { createOwners, kitFor, type Owners } from "../src/kit/owners/kit.ts";
 import { Settings } from "../src/kit/settings/settings.ts";
 
-export async function referencePage(): Promise<string> {
-  const { commands, keys, flags, tools } = await registerEverything();
+/** Each command and alias, with its feature and the line that it stands for. */
+export function commandList({ commands }: Owners): string {
+  const rows = commands.list().flatMap(({ name, feature, aliases = {} }) => {
+    const names = [[name, ""], ...Object.entries(aliases)];
+    return names.map(([typed, args]) => `  "${typed}": ["${feature}", "${`${name} ${args}`.trim()}"]`);
+  });
+  return `{\n${rows.sort().join(",\n")}\n}\n`;
+}
+
+export function referencePage({ commands, keys, flags, tools }: Owners): string {
   const commandRows = commands
     .list()
     .map(({ name, description, subcommands = [], aliases = {} }) => [
@@ -78,7 +86,7 @@ function safetyOf(safety: Safety<unknown> | undefined): string {
 }
 
 /** Sets up every feature, opt-in ones too, with nobody's settings. */
-async function registerEverything(): Promise<Owners> {
+export async function registerEverything(): Promise<Owners> {
   const empty = mkdtempSync(join(tmpdir(), "rig-reference-"));
   process.env.PI_CODING_AGENT_DIR = empty;
   let owners: Owners | undefined;

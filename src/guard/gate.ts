@@ -21,6 +21,7 @@ import { type Decision, type Situation, singlesOut } from "./policy/types.ts";
 import type { GuardSession, Judge, Proposal, Settlement } from "./proposal.ts";
 import { askerOf, bodyOf, choicesFor, describe } from "./question.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
+import { noteSandboxTrial } from "./sandbox-state.ts";
 import { type Inputs, situationOf } from "./situation.ts";
 import { WaysOut } from "./ways-out.ts";
 
@@ -70,6 +71,7 @@ export class Gate implements Judge {
     if (!settings.sandbox) return undefined;
     const sandbox = await (await import("./sandbox/open.ts")).openSandbox(kit.settings.cwd);
     this.#hasSandbox = !("why" in sandbox);
+    noteSandboxTrial(this.#hasSandbox);
     if (!("why" in sandbox)) return sandbox;
     const notice = `No sandbox (${sandbox.why}), so commands that may change something ask. ${sandbox.remedy}`;
     if (!hasWarned && kit.lifetime.ctx) say(kit.lifetime.ctx, notice, "warning");

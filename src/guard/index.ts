@@ -15,6 +15,7 @@ import { addMasking } from "./masking/index.ts";
 import { modeNames, NETWORK_SETTINGS, usesSandbox } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
 import type { GuardSession } from "./proposal.ts";
+import { whyNoSandbox } from "./sandbox-state.ts";
 import { session } from "./session.ts";
 import { GUARD_DEFAULTS, guardSchema, hasRules, isNoLooserMode, isNoLooserNetwork, mergeProject } from "./settings.ts";
 import { GuardState } from "./state.ts";
@@ -35,6 +36,7 @@ const guard = defineFeature({
       shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
       closes: async (path) => (await gate()).closes(path),
       mode: () => state.mode.name,
+      whyNoSandbox: () => whyNoSandbox(host),
       trustsFully: () => state.mode.trust === "full",
       setMode: (mode) => state.setMode(mode),
     };

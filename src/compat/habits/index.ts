@@ -1,5 +1,6 @@
 import { defineFeature } from "../../kit/feature.ts";
 import { mendCalls } from "./calls/index.ts";
+import { answerCommands } from "./commands/index.ts";
 import { addPatchTool } from "./patch/index.ts";
 
 export const habits = defineFeature({
@@ -10,5 +11,6 @@ export const habits = defineFeature({
   setup(pi, kit) {
     mendCalls(pi, kit);
     addPatchTool(kit);
+    answerCommands(pi, kit);
   },
 });

@@ -5,6 +5,7 @@ import type { Gate } from "../gate.ts";
 import { findMode } from "../modes.ts";
 import { warningsAbout } from "../policy/rule-warnings.ts";
 import { openSandbox } from "../sandbox/open.ts";
+import { noteSandboxTrial } from "../sandbox-state.ts";
 
 export function checkPolicy(gate: Gate): Finding {
   const { kit, settings, state } = gate.host;
@@ -27,6 +28,7 @@ export async function checkSandbox({ host: { pi, kit, settings } }: Gate): Promi
   const owner = bashOwner(pi);
   if (owner) return { status: "WARN", evidence: `${owner} provides bash`, remedy: "Remove that package." };
   const sandbox = await openSandbox(kit.settings.cwd);
+  noteSandboxTrial(!("why" in sandbox));
   if ("why" in sandbox) return { status: "WARN", evidence: sandbox.why, remedy: sandbox.remedy };
   return {
     status: "PASS",

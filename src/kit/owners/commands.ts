@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionCommandContext, ExtensionContext } from "@e
 import { errorMessage, plainText } from "../output/text.ts";
 import { isWithin, packagePath } from "../storage/paths.ts";
 import { say } from "../ui/say.ts";
+import { usersOwn } from "./users-commands.ts";
 
 export interface Command {
   description: string;
@@ -33,6 +34,8 @@ export class Commands {
   readonly #aliases = new Map<string, string>();
   /** Dispatched commands that are awaited, in the order that they will start. */
   readonly #awaited: (() => void)[] = [];
+  /** Deals with the command of a feature that is off. False if the line is no such command. */
+  offerMissing: (line: string, ctx: ExtensionContext) => Promise<boolean> = async () => false;
 
   constructor(pi: ExtensionAPI) {
     this.#pi = pi;
@@ -40,6 +43,8 @@ export class Commands {
       const [word, rest] = splitWord(text);
       const target = text.startsWith("/") ? this.#aliases.get(word.slice(1)) : undefined;
       if (target === undefined) return { action: "continue" };
+      const theirs = usersOwn(pi, text, ctx);
+      if (theirs) return theirs;
       await this.dispatch(`${target} ${rest}`, ctx);
       return { action: "handled" };
     });
@@ -80,6 +85,7 @@ export class Commands {
       .getCommands()
       .filter(({ source, sourceInfo }) => source === "extension" && isWithin(packagePath(), sourceInfo.path))
       .find((command) => command.name.replace(/:\d+$/, "") === name);
+    if (!ours && (await this.offerMissing(line, ctx))) return;
     if (!ours) return say(ctx, `/${name} is not available. Switch its feature on in /rig.`, "error");
     const finished = Promise.withResolvers<void>();
     // As soon as the input is handled, `pi -p` exits and an RPC client is answered.
@@ -106,6 +112,8 @@ export class Commands {
     const hasUI = ctx.hasUI;
     const onFinished = this.#awaited.shift();
     try {
+      // Subcommands of /rig belong to many features.
+      if (name === "rig" && !subcommand && (await this.offerMissing(`${name} ${args}`, ctx))) return;
       if (!command) throw new Error(`Use /${name} ${this.#subcommands(name).join(" | ")}.`);
       await command.run(subcommand ? rest : args.trim(), ctx);
     } catch (error) {

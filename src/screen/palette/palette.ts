@@ -8,6 +8,9 @@ import { showMenu } from "../../kit/ui/menu.ts";
 import { say } from "../../kit/ui/say.ts";
 import { type Preset, presetName } from "../presets/preset.ts";
 
+/** What a day's work needs most, in that order. */
+const MOST_USED = ["perm", "rewind", "local-review", "context", "agents", "proc", "renew", "effort", "btw", "rig"];
+
 interface Action {
   /** The command line, without its slash. */
   line: string;
@@ -50,7 +53,7 @@ export async function showPalette(kit: Kit, words: string, ctx: ExtensionContext
   else if (chosen) await kit.commands.dispatch(chosen.line, ctx);
 }
 
-/** Those with a state first, then those with a key, then the rest by name. */
+/** The most used first, then those with a state, then those with a key, then the rest by name. */
 function listActions({ commands, keys, settings }: Kit, ctx: ExtensionContext): Action[] {
   const actions = new Map<string, Action>();
   for (const { name, description, subcommands = [] } of commands.list()) {
@@ -70,7 +73,8 @@ function listActions({ commands, keys, settings }: Kit, ctx: ExtensionContext): 
     actions.set(line, { line, description: `Switch to ${presetName(preset)}`, state: "", key: "" });
   }
   actions.delete("rig actions");
-  const rank = ({ state, key }: Action): number => (state ? 0 : key ? 1 : 2);
+  const rank = ({ line, state, key }: Action): number =>
+    MOST_USED.includes(line) ? MOST_USED.indexOf(line) : MOST_USED.length + (state ? 0 : key ? 1 : 2);
   return [...actions.values()].sort((a, b) => rank(a) - rank(b) || a.line.localeCompare(b.line));
 }
 

@@ -73,5 +73,5 @@ test.skipIf(lacks("tmux"))("the panel is one line until opened (tmux)", async ()
   await terminal.submit("Plan it.");
   await terminal.waitFor("▸ To do 1 of 4 done · Mend the gauge");
   terminal.press("M-p");
-  await terminal.waitFor(/\[ \] Tell the harbour\n +\[ \] Ring the bell/);
+  expect(await terminal.waitFor("▾ To do")).toMatch(/\[ \] Tell the harbour\n +\[ \] Ring the bell/);
 });
