@@ -1,6 +1,7 @@
 import type { createBashToolDefinition } from "@earendil-works/pi-coding-agent";
 import { type Static, Type } from "typebox";
 import type { RunEffect } from "../kit/effects.ts";
+import { oneLine } from "../kit/output/text.ts";
 
 export type PiBash = ReturnType<typeof createBashToolDefinition>;
 export type BashInput = Static<ReturnType<typeof bashParameters>>;
@@ -12,4 +13,10 @@ export const bashParameters = ({ parameters }: PiBash) =>
 export function bashEffect({ command, cwd, outside }: BashInput): RunEffect {
   // Some models fill every parameter, if only with nothing.
   return { kind: "run", command, cwd: cwd || undefined, outside: outside?.trim() || undefined };
+}
+
+/** For the transcript, where Pi shows only the command. */
+export function withFolderShown(input: BashInput): BashInput {
+  if (!input?.cwd || typeof input.command !== "string") return input;
+  return { ...input, command: `(in ${oneLine(String(input.cwd))}) ${input.command}` };
 }

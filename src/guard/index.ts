@@ -7,7 +7,7 @@ import { lazy } from "../kit/process/lazy.ts";
 import { readPrompt } from "../kit/storage/paths.ts";
 import { say } from "../kit/ui/say.ts";
 import { bashOwner } from "./bash-owner.ts";
-import { bashEffect, bashParameters } from "./bash-parameters.ts";
+import { bashEffect, bashParameters, withFolderShown } from "./bash-parameters.ts";
 import type { Gate } from "./gate.ts";
 import { Providers } from "./hub/bus.ts";
 import { trackWaits } from "./hub/waits.ts";
@@ -72,12 +72,14 @@ const guard = defineFeature({
 
 function addBash({ pi, kit }: GuardSession, gate: () => Promise<Gate>): void {
   const bash = createBashToolDefinition(kit.settings.cwd);
+  const { renderCall } = bash;
   kit.addTool({
     ...bash,
     parameters: bashParameters(bash),
     // It replaces Pi's bash where that is active, and does not bring it back where the user left it out.
     defaultActive: false,
     effects: (input) => [bashEffect(input)],
+    renderCall: renderCall && ((input, ...rest) => renderCall(withFolderShown(input), ...rest)),
     execute: async (...call) => (await import("./bash.ts")).runBash(await gate(), ...call),
   });
   let announced: string | undefined;

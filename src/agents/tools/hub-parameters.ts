@@ -33,10 +33,14 @@ export const hubParameters = Type.Object({
 
 export type HubCall = Static<typeof hubParameters>;
 
+/** Another pack's hub has them, and here they would change nothing. */
+const NEEDLESS = ["messageId", "pollIntervalMs", "includeReleased"];
+
 /** Also takes `agentId`, `jobId`, `jobIds` and `operation: "clear"`. */
 export function prepareHubCall(raw: unknown): HubCall {
   if (!isRecord(raw)) return raw as HubCall;
-  const { agentId, jobId, jobIds, operation, ...call } = raw;
+  const meant = Object.entries(raw).filter(([key]) => !NEEDLESS.includes(key));
+  const { agentId, jobId, jobIds, operation, ...call } = Object.fromEntries(meant);
   const renamed = { id: jobId ?? agentId, ids: jobIds, model: operation === "clear" ? "clear" : undefined };
   return {
     ...Object.fromEntries(Object.entries(renamed).filter(([, value]) => value !== undefined)),

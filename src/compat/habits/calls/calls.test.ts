@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { doing, obedient } from "../../../../test/harness/children.ts";
-import { call, lacks, makeHome, RpcPi, startPi } from "../../../../test/harness/index.ts";
+import { call, lacks, makeHome, RpcPi, startPi, Terminal } from "../../../../test/harness/index.ts";
 import { startTeam } from "../../../../test/harness/team.ts";
 import { mendCall } from "./mend.ts";
 
@@ -190,4 +190,16 @@ test("a script's calls are mended, or refused where the tool would change", asyn
   await pi.prompt("Go");
   expect(model.requests[1].last).toContain("Lighthouse");
   expect(model.requests[2].last).toContain("From a script, call proc");
+});
+
+test.skipIf(lacks("tmux"))("a call is drawn as the tool that it means (tmux)", async () => {
+  const home = await makeHome({ files: { "sub/a.txt": "ebb\nebb\n" } });
+  home.model.script(
+    call("Bash", { command: "ls", workdir: "sub" }),
+    call("Edit", { file_path: "sub/a.txt", old_string: "ebb", new_string: "flow", replace_all: true }),
+    call("apply_patch", { input: "*** Begin Patch\n*** Add File: b.txt\n+b\n*** End Patch" }),
+  );
+  const terminal = await Terminal.start(home, { rows: 60 });
+  await terminal.submit("Go");
+  expect(await terminal.waitFor("Done.")).toMatch(/\$ \(in sub\) ls.*edit sub\/a.txt.*\+2 flow.*apply_patch b.txt/s);
 });

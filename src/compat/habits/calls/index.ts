@@ -2,10 +2,12 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Kit } from "../../../kit/owners/kit.ts";
 import { restoreWritten } from "../../../kit/owners/signed-reply.ts";
 import { lazy } from "../../../kit/process/lazy.ts";
+import { renderersFor } from "./rendering.ts";
 
 export function mendCalls(pi: ExtensionAPI, kit: Kit): void {
   const mending = lazy(async () => new (await import("./mending.ts")).Mending(pi, kit.tools));
 
+  pi.registerToolRenderer((name, next) => renderersFor(name, next(), kit.tools, kit.settings.cwd));
   kit.calls.inEachSession((session) => {
     session.on("message_end", async ({ message }, ctx) => {
       if (message.role !== "assistant" || !message.content.some(({ type }) => type === "toolCall")) return undefined;

@@ -48,7 +48,7 @@ export function mendArguments(name: string, written: Input, toolbox: Toolbox): D
   return draft;
 }
 
-function meant(name: string, toolbox: Toolbox): [tool: string, implied?: Input] {
+export function meant(name: string, toolbox: Pick<Toolbox, "ownerOf" | "aliased">): [tool: string, implied?: Input] {
   if (toolbox.ownerOf(name) !== undefined || name === NO_COUNTERPART) return [name];
   return OTHER_NAMES.get(name) ?? [toolbox.aliased(name) ?? piToolsFor(name)?.[0] ?? name.toLowerCase()];
 }
