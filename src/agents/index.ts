@@ -4,7 +4,7 @@ import type { AgentSummary } from "../kit/ports/agents.ts";
 import { lazy } from "../kit/process/lazy.ts";
 import type { ParentSession } from "./host.ts";
 import { DEFAULT_ROLE, LEDGER_ENTRY, REWIRE_ENTRY } from "./names.ts";
-import { roleLine } from "./role-line.ts";
+import { describeTask } from "./role-line.ts";
 import { defaults, schema } from "./settings.ts";
 import { HUB_ACTIONS, hubParameters, prepareHubCall } from "./tools/hub-parameters.ts";
 import { itemsOf, prepareTaskCall, type TaskCall, taskParameters } from "./tools/task-parameters.ts";
@@ -35,7 +35,7 @@ const agents = defineFeature({
     kit.addTool({
       name: "task",
       label: "Task",
-      description: `Delegate to child agents, which see only what you pass. Give task, tasks (parallel) or chain ({previous} = last answer); items take the same options. Results arrive later unless async:false. ${roleLine(kit.settings.cwd)}`,
+      description: describeTask(kit.settings.cwd),
       parameters: taskParameters,
       prepareArguments: prepareTaskCall,
       effects: taskEffects,
@@ -86,6 +86,8 @@ const agents = defineFeature({
       host.promptOptions = systemPromptOptions;
     });
     pi.on("session_start", async (_event, { sessionManager }) => {
+      const foreign = kit.ports.setUp?.folders("agents") ?? [];
+      if (foreign.length > 0) kit.tools.describe("task", describeTask(kit.settings.cwd, foreign));
       if (LEDGER_ENTRY.latest(sessionManager)) await loadTeam();
     });
     kit.onCall("refuse", async ({ caller, effects }) => {

@@ -65,7 +65,7 @@ const actions: Record<HubCall["action"], (request: Request) => Result | Promise<
 
 /** The user's own come first. */
 function roles({ team }: Request): Promise<Result> {
-  const all = [...loadRoles(parentContext(team.host).cwd).roles.values()];
+  const all = [...loadRoles(parentContext(team.host).cwd, team.host.kit.ports.setUp).roles.values()];
   const rows = all
     .sort((a, b) => Number(a.source === "built-in") - Number(b.source === "built-in"))
     .map(({ name, readOnly, description }) => `${name}${readOnly ? " (read-only)" : ""}: ${clip(description, 400)}`);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { makeHome, RpcPi, serve, startPi } from "../../../test/harness/index.ts";
+import { startTeam } from "../../../test/harness/team.ts";
 
 const describedIn = (model, name) =>
   model.requests[0].body.tools.find((tool) => tool.function.name === name).function.description;
@@ -28,6 +29,17 @@ test("task names a few roles truthfully, and hub describes the user's first", as
   expect(text).toMatch(/^code-scout: Mends tide tables\n/);
   const [, readOnly] = /read-only: (.*); the user's: code-scout\./.exec(describedIn(home.model, "task"));
   for (const name of readOnly.split(" ")) expect(text).toContain(`\n${name} (read-only): `);
+});
+
+test("Claude Code's agents are named and described, and its own two resolve", async () => {
+  const files = { ".claude/agents/pilot.md": "---\nname: pilot\ndescription: Knows the shoals\n---\nSteer." };
+  const team = await startTeam(() => "Found.", { files });
+  expect((await team.call("hub", { action: "roles" })).text).toMatch(/^pilot: Knows the shoals\n/);
+  expect(describedIn(team.home.model, "task")).toContain("the user's: pilot.");
+  for (const [subagent_type, role] of Object.entries({ Explore: "code-scout", "general-purpose": "general" })) {
+    const args = { subagent_type, description: "Look", prompt: "Find it.", run_in_background: false };
+    expect((await team.call("task", args)).text).toMatch(new RegExp(`${role}.*Found`, "s"));
+  }
 });
 
 test("a question takes described options, and several answers", async () => {

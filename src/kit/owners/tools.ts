@@ -70,14 +70,24 @@ export class Tools {
     return this.get(name)?.signature !== undefined && this.defers(name);
   }
 
+  /** For what is known only as the session starts. Any later, it would lose the provider's cache. */
+  describe(name: string, description: string): void {
+    const tool = this.get(name);
+    if (!tool) return;
+    tool.description = description;
+    this.#register(tool);
+  }
+
+  #register(tool: RigTool): void {
+    this.#pi.registerTool(this.isDeferred(tool.name) ? { ...tool, exposure: "deferred" } : tool);
+  }
+
   #publish(): void {
     for (const { name, sourceInfo } of this.#pi.getAllTools().filter(isFromAnotherPackage)) {
       if (this.#owned.delete(name)) this.yielded.set(name, sourceInfo.path);
     }
     if (this.yielded.has("use_tool")) this.defers = () => false;
-    for (const { tool } of this.#owned.values()) {
-      this.#pi.registerTool(this.isDeferred(tool.name) ? { ...tool, exposure: "deferred" } : tool);
-    }
+    for (const { tool } of this.#owned.values()) this.#register(tool);
   }
 }
 

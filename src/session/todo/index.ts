@@ -61,7 +61,6 @@ export const todo = defineFeature({
     kit.addCommand("rig todo", {
       description: "Show the model's list of steps, or clear it",
       subcommands: ["clear"],
-      aliases: { todo: "", todos: "" },
       run: async (args, ctx) => (await load()).runCommand(args, ctx),
     });
   },

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lacks, makeHome, RpcPi, startPi, Terminal, until } from "../../../../test/harness/index.ts";
+import { startSetUp } from "../../../../test/harness/set-up.ts";
 
 test("/help, /init, /review and /clear do what a newcomer means", async () => {
   const { pi, home, model } = await startPi({ files: { "a.txt": "a\n" } });
@@ -20,7 +21,7 @@ test("/help, /init, /review and /clear do what a newcomer means", async () => {
 test("the user's own template, skill or command wins, over an alias too", async () => {
   const home = await makeHome();
   const own = (path, text) => home.write(join(home.agentDir, path), text);
-  for (const name of ["review", "todo", "tunnel"]) own(`prompts/${name}.md`, `My ${name} of $1`);
+  for (const name of ["review", "newt", "tunnel"]) own(`prompts/${name}.md`, `My ${name} of $1`);
   own("skills/init/SKILL.md", "---\nname: init\ndescription: Mine\n---\nMy init");
   const command = (name) =>
     `pi.registerCommand("${name}", { handler: async (_, ctx) => ctx.ui.notify("My ${name}") });`;
@@ -30,12 +31,24 @@ test("the user's own template, skill or command wins, over an alias too", async 
   );
   own("extensions/b.ts", `export default (pi) => { ${command("clear")} };`);
   const pi = await RpcPi.start(home);
-  for (const name of ["review", "todo", "tunnel", "init"]) {
+  for (const name of ["review", "newt", "tunnel", "init"]) {
     await pi.prompt(`/${name} tides`);
     expect(home.model.requests.at(-1).last).toMatch(new RegExp(`My ${name}.*tides`, "s"));
   }
   expect(await pi.command("/help")).toBe("My help");
   expect(await pi.command("/clear")).toContain("Use /clear:1 or /clear:2");
+});
+
+test("a Claude Code command wins too, with or without a UI", async () => {
+  const names = ["review", "todo", "tunnel"];
+  const files = Object.fromEntries(names.map((name) => [`.claude/commands/${name}.md`, `Their ${name} of $ARGUMENTS`]));
+  const { pi, home, model } = await startSetUp({ files });
+  for (const name of names) {
+    await pi.prompt(`/${name} tides`);
+    expect(model.requests.at(-1).last).toContain(`Their ${name} of tides`);
+  }
+  await home.print("/review boats");
+  expect(model.requests.at(-1).last).toContain("Their review of boats");
 });
 
 test("a command of a feature that is off offers to switch it on, and then runs", async () => {

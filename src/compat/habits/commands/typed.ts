@@ -14,6 +14,7 @@ const HABITS: ReadonlyMap<string, string> = new Map([
   ["init", "Draft an AGENTS.md for this project"],
   ["clear", "Start a fresh session, keeping the model and modes"],
   ["review", "Review the working tree, or a pull request by its number"],
+  ["todo", "Show the model's list of steps, or clear it"],
 ]);
 const PULL_REQUEST = /^#?(\d+|https:\/\/\S+\/pull\/\d+)(?=\s|$)/;
 
@@ -31,15 +32,16 @@ export class TypedCommands {
   /** Undefined leaves the text to Pi. */
   async answer(text: string, ctx: ExtensionContext): Promise<InputEventResult | undefined> {
     const [name, args] = splitWord(text.slice(1));
-    if (!HABITS.has(name) && !this.#offFeatureOf(name)) return undefined;
+    const line = lineFor(name, args);
+    if (!line && !HABITS.has(name) && !this.#offFeatureOf(name)) return undefined;
+    // With no UI, another agent's command is not registered either.
+    if (this.#kit.ports.skills?.isCommand(name)) return undefined;
     const theirs = usersOwn(this.#pi, text, ctx);
     if (theirs) return theirs;
     if (name === "init") return { action: "transform", text: `${readPrompt("habits/init")}\n\n${args}`.trim() };
     if (name === "help") say(ctx, helpText(this.#kit));
-    else if (name === "clear") await this.#kit.commands.dispatch(`renew ${args}`, ctx);
-    else if (name === "review")
-      await this.#kit.commands.dispatch(`local-review ${args.replace(PULL_REQUEST, "--pr $1")}`, ctx);
-    else await this.offer(text.slice(1), ctx);
+    else if (line) await this.#kit.commands.dispatch(line, ctx);
+    else if (!(await this.offer(text.slice(1), ctx))) return undefined;
     return { action: "handled" };
   }
 
@@ -76,4 +78,11 @@ export class TypedCommands {
     const feature = lookUp(name)?.feature;
     return feature && !this.#kit.loaded.has(feature) ? feature : undefined;
   }
+}
+
+/** The rig's own command for a habit that has one. */
+function lineFor(name: string, args: string): string | undefined {
+  if (name === "clear") return `renew ${args}`;
+  if (name === "review") return `local-review ${args.replace(PULL_REQUEST, "--pr $1")}`;
+  return name === "todo" || name === "todos" ? `rig todo ${args}` : undefined;
 }
