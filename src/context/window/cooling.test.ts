@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Conversation } from "../../../test/harness/conversation.ts";
+import { keepingWritten } from "../../kit/owners/signed-reply.ts";
 import { pricesOf } from "../prices.ts";
 import { cool, coolable, dueBatch } from "./cooling.ts";
 import { statusText } from "./listing.ts";
@@ -45,6 +46,18 @@ test("prices come from the model, at the tier in force", () => {
   const model = { api: "openai-responses", provider: "p", id: "m", cost: { ...cost, tiers } };
   expect(pricesOf(model, 10)).toEqual({ read: 0.25, write: 1, losesWholeHistory: false });
   expect(pricesOf({ ...model, api: "anthropic-messages" }, 2000)).toEqual({ ...usual, losesWholeHistory: true });
+});
+
+test("cooling a mended call also removes the body as it was written", () => {
+  const args = { path: "b.ts", content: page("body") };
+  const ran = { type: "toolCall", id: "a", name: "write", arguments: args };
+  const talk = new Conversation().user("Go.");
+  talk.reply("", [], { content: [keepingWritten(ran, { name: "Write", arguments: args })], stopReason: "toolUse" });
+  const result = { role: "toolResult", toolCallId: "a", toolName: "write", isError: false, timestamp: 0 };
+  talk.session.appendMessage({ ...result, content: [{ type: "text", text: "Written." }] });
+  talk.reply("Done.");
+  talk.apply(cool(talk.history, coolable(talk.history), "test"));
+  expect(talk.request).not.toContain("body text");
 });
 
 test("a stub says what was there", () => {

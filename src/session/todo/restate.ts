@@ -19,5 +19,5 @@ export function restateIfDue(ctx: ExtensionContext): void {
 
 function statesList(entry: SessionEntry): boolean {
   if (entry.type === "custom_message") return entry.customType === MESSAGE_TYPE;
-  return entry.type === "custom" && entry.customType === TODO_ENTRY.type;
+  return TODO_ENTRY.read(entry) !== undefined;
 }

@@ -40,7 +40,7 @@ export function prepareCommand(loader: Loader, call: Call): Refusal | undefined 
   const hasSkill = caller.child !== undefined || process.env.PI_SKILL_DIR !== undefined;
   const loaded = hasSkill ? loader.loaded(ctx) : [];
   const unset = unsetVariable(command, call, loaded);
-  if (unset || loaded.length === 0 || input.cwd !== undefined) return unset;
+  if (unset || loaded.length === 0 || input.cwd) return unset;
 
   const steps = parseCommandText(command)?.steps.filter(runsInStartFolder) ?? [];
   const offsets = new Map(steps.flatMap((step) => fileRunBy(step) ?? []).map(({ at, text }) => [at, text]));

@@ -57,7 +57,7 @@ export class TypedCommands {
   suggest(typed: string, usual: AutocompleteItem[]): AutocompleteItem[] {
     const isNew = (name: string): boolean => !usual.some(({ value }) => value === name);
     const names = [...HABITS.keys()].filter((name) => name.startsWith(typed) && name !== typed);
-    const whole = HABITS.has(typed) || lookUp(typed) ? [typed] : [];
+    const whole = HABITS.has(typed) || lineFor(typed, "") || lookUp(typed) ? [typed] : [];
     const rowsOf = (some: string[]): AutocompleteItem[] =>
       some.filter(isNew).map((name) => ({ value: name, label: name, description: this.#describe(name) }));
     const { starting = [], others = [] } = Object.groupBy(usual, ({ value }) =>
@@ -70,7 +70,9 @@ export class TypedCommands {
   #describe(name: string): string | undefined {
     const skill = this.#pi.getCommands().find((command) => command.name === `skill:${name}`);
     const feature = this.#offFeatureOf(name);
-    const ours = feature ? `The feature ${feature} is off; offers to switch it on` : `/${lookUp(name)?.line}`;
+    const ours = feature
+      ? `The feature ${feature} is off; offers to switch it on`
+      : `/${lineFor(name, "") ?? lookUp(name)?.line}`;
     return skill?.description ?? HABITS.get(name) ?? ours;
   }
 
