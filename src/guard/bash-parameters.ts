@@ -4,11 +4,12 @@ import type { RunEffect } from "../kit/effects.ts";
 import { oneLine } from "../kit/output/text.ts";
 
 export type PiBash = ReturnType<typeof createBashToolDefinition>;
-export type BashInput = Static<ReturnType<typeof bashParameters>>;
+/** `cwd` is not declared, which would cost every request. Models that want a folder ask for one unprompted. */
+export type BashInput = Static<ReturnType<typeof bashParameters>> & { cwd?: string };
 
 /** The system prompt says what `outside` is. */
 export const bashParameters = ({ parameters }: PiBash) =>
-  Type.Object({ ...parameters.properties, cwd: Type.Optional(Type.String()), outside: Type.Optional(Type.String()) });
+  Type.Object({ ...parameters.properties, outside: Type.Optional(Type.String()) });
 
 export function bashEffect({ command, cwd, outside }: BashInput): RunEffect {
   // Some models fill every parameter, if only with nothing.

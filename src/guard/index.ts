@@ -76,6 +76,7 @@ function addBash({ pi, kit }: GuardSession, gate: () => Promise<Gate>): void {
   kit.addTool({
     ...bash,
     parameters: bashParameters(bash),
+    undeclared: ["cwd"],
     // It replaces Pi's bash where that is active, and does not bring it back where the user left it out.
     defaultActive: false,
     effects: (input) => [bashEffect(input)],

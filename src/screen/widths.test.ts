@@ -87,7 +87,7 @@ terminalTest.each(MODES)("nothing overflows at 20, 40, 80 and 200 columns in %s 
 terminalTest.each(MODES)("a long menu fits a small screen, with whole hints, in %s mode (tmux)", async (tuiMode) => {
   const terminal = await Terminal.start(await makeHome({ piSettings: { tuiMode } }), { columns: 40, rows: 18 });
   const menus = {
-    rig: /pi-rig ·.*fetch +on +~\d+ tokens\n/s,
+    rig: /pi-rig ·.*guard +on +~\d+ tokens\n/s,
     "rig actions": /Actions.*\/effort +off +ctrl\+alt\+t\n/s,
   };
   for (const [command, top] of Object.entries(menus)) {

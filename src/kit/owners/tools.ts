@@ -17,6 +17,8 @@ export interface RigTool<Parameters extends TSchema = TSchema, Details = unknown
   overlaps?: string;
   /** It is easily missed, and so heads the list. */
   isListedFirst?: boolean;
+  /** Arguments that it takes beside those in `parameters`. */
+  undeclared?: string[];
   /** It works on the main conversation's state, so child agents do not get it. */
   mainAgentOnly?: boolean;
   /** Other names that `use_tool` accepts. */

@@ -9,7 +9,7 @@ import type { Tools } from "../../../kit/owners/tools.ts";
 import type { Draft, Toolbox } from "./draft.ts";
 import { mendArguments, mendCall } from "./mend.ts";
 import { toolboxOf } from "./toolbox.ts";
-import { checkArguments } from "./unknown-arguments.ts";
+import { checkArguments, type Takes } from "./unknown-arguments.ts";
 
 interface Reply {
   toolbox: Toolbox;
@@ -50,7 +50,7 @@ export class Mending {
     const reply = this.#replies.get(call.ctx.sessionManager);
     if (!reply) return undefined;
     const draft = draftFor(call, reply);
-    const checked = checkArguments(call, this.#schemaOf(call.tool, reply.toolbox));
+    const checked = checkArguments(call, this.#toolOf(call.tool, reply.toolbox));
     const refusal = draft?.refusal ?? checked.refusal;
     if (refusal) return { code: BAD_ARGUMENTS, reason: `Not run. ${refusal}` };
     this.#notes.set(call, [...(draft?.notes ?? []), ...checked.notes]);
@@ -66,9 +66,9 @@ export class Mending {
     return this.#replies.get(ctx.sessionManager)?.toolbox.ownerOf(tool) === "pi";
   }
 
-  #schemaOf(name: string, toolbox: Toolbox): unknown {
-    if (toolbox.ownerOf(name) !== "pi") return this.#tools.get(name)?.parameters;
-    return this.#pi.getAllTools().find((tool) => tool.name === name)?.parameters;
+  #toolOf(name: string, toolbox: Toolbox): Takes | undefined {
+    if (toolbox.ownerOf(name) !== "pi") return this.#tools.get(name);
+    return this.#pi.getAllTools().find((tool) => tool.name === name);
   }
 }
 

@@ -7,6 +7,11 @@ import { type Draft, type Input, isBlank } from "./draft.ts";
 const REMARKS = ["description", "explanation", "reason", "justification"];
 const MAX_NAMES_LENGTH = 200;
 
+export interface Takes {
+  parameters: unknown;
+  undeclared?: string[];
+}
+
 export interface CheckedCall {
   tool: string;
   input: Input;
@@ -14,16 +19,17 @@ export interface CheckedCall {
 }
 
 /** A call that changes something is refused. One that only looks runs, with a note. */
-export function checkArguments(call: CheckedCall, schema: unknown): Pick<Draft, "notes" | "refusal"> {
-  const { tool, input, effects } = call;
+export function checkArguments(call: CheckedCall, tool: Takes | undefined): Pick<Draft, "notes" | "refusal"> {
+  const { input, effects } = call;
+  const schema = tool?.parameters;
   // A schema that speaks of other keys has dealt with them.
   if (!isRecord(schema) || !isRecord(schema.properties) || "additionalProperties" in schema) return { notes: [] };
-  const known = Object.keys(schema.properties);
+  const known = [...Object.keys(schema.properties), ...(tool?.undeclared ?? [])];
   const unknown = Object.keys(input).filter(
     (key) => !known.includes(key) && !REMARKS.includes(key) && !isBlank(input[key]),
   );
   if (unknown.length === 0) return { notes: [] };
-  const problem = `${tool} has no argument ${clip(oneLine(unknown.join(", ")), MAX_NAMES_LENGTH)}`;
+  const problem = `${call.tool} has no argument ${clip(oneLine(unknown.join(", ")), MAX_NAMES_LENGTH)}`;
   const remedy = `The keys are ${known.join(", ")}.`;
   const asksForSomething = unknown.some((key) => input[key] !== false);
   if (asksForSomething && changesSomething(effects)) return { notes: [], refusal: `${problem}. ${remedy}` };
