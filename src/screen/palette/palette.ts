@@ -9,7 +9,7 @@ import { say } from "../../kit/ui/say.ts";
 import { type Preset, presetName } from "../presets/preset.ts";
 
 /** What a day's work needs most, in that order. */
-const MOST_USED = ["perm", "rewind", "local-review", "context", "agents", "proc", "renew", "effort", "btw", "rig"];
+const MOST_USED = ["perm", "rewind", "context", "effort", "local-review", "agents", "proc", "renew", "btw", "rig"];
 
 interface Action {
   /** The command line, without its slash. */
