@@ -279,3 +279,21 @@ test("an http hook is sent the event, with the variables that it may use", async
     ["Key open", "Bash"],
   ]);
 });
+
+test("hooks see a call that was spelled as elsewhere once, and each file of a patch", async () => {
+  const hooks = { PreToolUse: [on("Edit|Write|Bash", RECORD), on("Edit", when("locked", "echo No >&2; exit 2"))] };
+  const { pi, home } = await startPi({ settings: { hooks }, files: { "a.txt": "one one\n", "sub/b.txt": "" } });
+  await pi.tool("Edit", { file_path: "a.txt", old_string: "one", new_string: "two", replace_all: true });
+  await pi.tool("bash", { command: "ls", workdir: "sub", timeout: 120_000 });
+  const input = "*** Begin Patch\n*** Add File: new.txt\n+new\n*** Add File: locked.txt\n+x\n*** End Patch";
+  expect((await pi.tool("apply_patch", { input })).isError).toBe(true);
+  expect(heard(home).slice(0, 2)).toMatchObject([
+    { tool_name: "Edit", tool_input: { file_path: home.path("a.txt"), replace_all: true } },
+    { tool_name: "Bash", tool_input: { command: "ls", timeout: 120_000 } },
+  ]);
+  const patched = heard(home)
+    .slice(2)
+    .map(({ tool_input }) => tool_input.file_path);
+  expect(patched.sort()).toEqual([home.path("locked.txt"), home.path("new.txt")]);
+  expect([home.read("a.txt"), existsSync(home.path("new.txt"))]).toEqual(["two two\n", false]);
+});

@@ -38,7 +38,7 @@ const COUNTERPARTS: Record<string, Counterpart> = {
   edit: {
     name: "Edit",
     aliases: ["MultiEdit"],
-    keys: { file_path: "path", old_string: "oldText", new_string: "newText" },
+    keys: { file_path: "path", old_string: "oldText", new_string: "newText", replace_all: "replaceAll" },
     usual: { replace_all: false },
   },
   grep: { name: "Grep", keys: same("pattern", "path", "glob") },
