@@ -14,8 +14,15 @@ import * as typeboxValue from "typebox/value";
 
 const folder = join(import.meta.dirname, "dist", "bundle");
 const bundle = join(folder, "rig.cjs");
+const restBundle = join(folder, "rest-of-rig.cjs");
 /** Pi evaluates this file again on `/reload`, but the bundle's state lasts for the process. */
 const LOADED = Symbol.for(bundle);
+
+/** See scripts/halves.ts. Only the first has the extension itself. */
+interface Half {
+  default: ExtensionFactory;
+  modules: Record<string, () => unknown>;
+}
 
 export default function piRig(pi: ExtensionAPI): void | Promise<void> {
   // Pi's loader resolved these to the running Pi.
@@ -32,32 +39,53 @@ export default function piRig(pi: ExtensionAPI): void | Promise<void> {
   return rig(pi);
 }
 
-/** Node caches a file's code before any of it has run. Cached at the first turn, it holds all that start-up calls. */
 function runBundle(pi: ExtensionAPI): ExtensionFactory {
   if (!existsSync(bundle)) {
     throw new Error(
       `pi-rig is not built. Run "npm run build" in ${import.meta.dirname}, or "./rig setup" in a checkout.`,
     );
   }
-  const source = readFileSync(bundle);
+  // Read now, so that an update while Pi runs cannot bring the halves of two builds together.
+  const restSource = readFileSync(restBundle);
+  let rest: Half | undefined;
+  const loadPackage = createRequire(bundle);
+  const load = (id: string): unknown => {
+    const [, half, path = ""] = /^pi-rig:(start|rest):(.*)/.exec(id) ?? [];
+    if (!half) return loadPackage(id);
+    if (half === "start") return start.modules[path]?.();
+    rest ??= runHalf(restBundle, restSource, require, (save) => save());
+    return rest.modules[path]?.();
+  };
+  const require = Object.assign(load, loadPackage);
+  // Node caches a file's code before any of it has run. Cached at the first turn, it holds all that start-up calls.
+  const start = runHalf(bundle, readFileSync(bundle), require, (save) => {
+    const stop = pi.on("turn_start", () => {
+      stop();
+      save();
+    });
+  });
+  return start.default;
+}
+
+/** `whenUncached` decides when its compiled code is saved. */
+function runHalf(file: string, source: Buffer, require: unknown, whenUncached: (save: () => void) => void): Half {
   const cacheFolder = getCompileCacheDir();
   const cache = cacheFolder && join(cacheFolder, `pi-rig-${crc32(source)}-${source.length}`);
   const script = new Script(`(function(module,require,__filename,__dirname){${source.toString("latin1")}\n})`, {
-    filename: bundle,
+    filename: file,
     cachedData: cache && existsSync(cache) ? readFileSync(cache) : undefined,
   });
-  if (cache && script.cachedDataRejected !== false) {
-    const stop = pi.on("turn_start", () => {
-      stop();
-      try {
-        writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
-        renameSync(`${cache}.${process.pid}`, cache);
-      } catch {
-        // The next start is only slower.
-      }
-    });
+  const loaded = { exports: {} as Half };
+  script.runInThisContext()(loaded, require, file, folder);
+  if (cache && script.cachedDataRejected !== false) whenUncached(() => saveCode(script, cache));
+  return loaded.exports;
+}
+
+function saveCode(script: Script, cache: string): void {
+  try {
+    writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+    renameSync(`${cache}.${process.pid}`, cache);
+  } catch {
+    // The next start is only slower.
   }
-  const loaded = { exports: {} as { default: ExtensionFactory } };
-  script.runInThisContext()(loaded, createRequire(bundle), bundle, folder);
-  return loaded.exports.default;
 }

@@ -2,11 +2,11 @@ import { Home } from "../test/harness/home.ts";
 import { firstRequestTokens } from "../test/harness/tokens.ts";
 import { type Figure, median } from "./measure.ts";
 import { type Start, startOnce } from "./start-once.ts";
+import { TYPICAL_SET_UP } from "./typical-set-up.ts";
 
 const PAIRS = 41;
 
-export default async function startup(): Promise<Figure[]> {
-  const [bareHome, rigHome] = await Promise.all([Home.create({ bare: true }), Home.create()]);
+async function startInPairs(bareHome: Home, rigHome: Home): Promise<{ bare: Start; rig: Start }[]> {
   const pairs: { bare: Start; rig: Start }[] = [];
   try {
     // The first starts fill Node's and Pi's compile caches.
@@ -16,9 +16,15 @@ export default async function startup(): Promise<Figure[]> {
       if (pair % 2) pairs.push({ bare: await startOnce(bareHome), rig: await startOnce(rigHome) });
       else pairs.push({ rig: await startOnce(rigHome), bare: await startOnce(bareHome) });
     }
+    return pairs;
   } finally {
     await Promise.all([bareHome.dispose(), rigHome.dispose()]);
   }
+}
+
+export default async function startup(): Promise<Figure[]> {
+  const pairs = await startInPairs(await Home.create({ bare: true }), await Home.create());
+  const withSetUp = await startInPairs(await Home.create(), await Home.create(TYPICAL_SET_UP));
   const both = (key: keyof Start, unit: string): string =>
     `${median(pairs.map(({ rig }) => rig[key])).toFixed(0)} against ${median(pairs.map(({ bare }) => bare[key])).toFixed(0)} ${unit}`;
   const [bareTokens, rigTokens] = [await firstRequestTokens({ bare: true }), await firstRequestTokens()];
@@ -36,6 +42,12 @@ export default async function startup(): Promise<Figure[]> {
       unit: "MB",
       atMost: 15,
       detail: both("megabytes", "MB"),
+    },
+    {
+      name: "A typical Claude Code set-up adds to the rig's start",
+      value: median(withSetUp.map(({ bare, rig }) => rig.ms - bare.ms)),
+      unit: "ms",
+      atMost: 20,
     },
     {
       name: "Tokens added to the first request",

@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
+import { buildHalves } from "./halves.ts";
 
 const root = dirname(import.meta.dirname);
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -21,11 +22,10 @@ const common = {
   write: false,
 } satisfies BuildOptions;
 
-// In one CommonJS file, a module behind `await import()` and the packages it imports stay
+// In a CommonJS file, a module behind `await import()` and the packages it imports stay
 // unevaluated until then. The banner answers imports of Pi with the modules from pi-rig.ts.
-const inPi = build({
+const inPi = {
   ...common,
-  entryPoints: { rig: "src/index.ts", cli: "src/cli/main.ts" },
   format: "cjs",
   // A script run from cached code has no `import()`.
   supported: { "dynamic-import": false },
@@ -34,7 +34,9 @@ const inPi = build({
   banner: {
     js: `"use strict";require=((load,host)=>Object.assign(id=>host[id]??load(id),load))(require,globalThis[Symbol.for("pi-rig.host-modules")]);`,
   },
-});
+} satisfies BuildOptions;
+
+const cli = build({ ...inPi, entryPoints: { cli: "src/cli/main.ts" } });
 
 const workers = build({
   ...common,
@@ -54,7 +56,8 @@ const phonePage = build({
   format: "esm",
 });
 
-for (const file of (await Promise.all([inPi, workers, phonePage])).flatMap((result) => result.outputFiles)) {
+const [halves, ...others] = await Promise.all([buildHalves(inPi, root), cli, workers, phonePage]);
+for (const file of [...others.flatMap((result) => result.outputFiles), ...halves]) {
   // Renamed into place, because another Pi may be starting from this folder.
   const draft = `${file.path}.${process.pid}`;
   mkdirSync(dirname(file.path), { recursive: true });

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -21,6 +22,15 @@ test("a rare tool's use and a mode switch leave the cached prefix as it was", as
     expect(body.tools).toEqual(earlier.tools);
     expect(body.messages.slice(0, earlier.messages.length)).toEqual(earlier.messages);
   }
+});
+
+test("the first request does not wait for the second half of the bundle", async () => {
+  const home = await makeHome({ files: { "AGENTS.md": "Be brief." } });
+  home.env.NODE_COMPILE_CACHE = join(home.root, "code");
+  const compiled = () =>
+    readdirSync(home.env.NODE_COMPILE_CACHE, { recursive: true }).filter((name) => /pi-rig-\d/.test(name));
+  home.model.script(() => `${compiled().length} compiled`);
+  expect([(await home.print("Hello")).stdout, compiled().length]).toEqual(["1 compiled\n", 2]);
 });
 
 const SPY = `
