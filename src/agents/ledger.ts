@@ -25,6 +25,8 @@ export interface Agent {
   maxTurns?: number;
   /** Its role's, as they were trusted when it started. */
   hooks?: HookSource;
+  /** They come from another agent's file, and so hold only while `/rig trust` covers it. */
+  areHooksForeign?: boolean;
   /** What its role asked for and it did not get. */
   notes?: string[];
 }

@@ -16,7 +16,7 @@ import type { Role } from "./role.ts";
 import { confirmRoles } from "./role-consent.ts";
 import { addHooks, addSkills, fallBackToParentModel, noteMissingTools } from "./role-extras.ts";
 import { roleName } from "./role-files.ts";
-import { findRole, loadRoles } from "./roles.ts";
+import { findRole, loadRoles, namesOf } from "./roles.ts";
 import { scopeContains } from "./scopes.ts";
 import { itemSchema, itemsOf, type TaskCall, type TaskItem } from "./tools/task-parameters.ts";
 
@@ -58,7 +58,11 @@ export async function planTasks(call: TaskCall, planner: Planner, signal?: Abort
       if (mismatch) throw new Error(`${mismatch} The keys are ${Object.keys(itemSchema.properties).join(", ")}.`);
       if (call.chain && index === 0 && item.task?.includes("{previous}"))
         throw new Error("The first step has no {previous}.");
-      const task = planTask(item, findRole(catalogue, item.agent ?? DEFAULT_ROLE), offered, planner);
+      const written = item.agent ?? DEFAULT_ROLE;
+      const role = findRole(catalogue, written);
+      const denial = host.kit.ports.setUp?.denial("agent", [written, ...namesOf(catalogue, role)]);
+      if (denial) throw new Error(denial);
+      const task = planTask(item, role, offered, planner);
       fallBackToParentModel(task.agent, item.model !== undefined, ctx);
       noteMissingTools(task.agent, task.role, offered);
       addHooks(task.agent, task.role, host);

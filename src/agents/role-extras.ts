@@ -42,5 +42,15 @@ export function addHooks(agent: Agent, { hooks, origin, source, path }: Role, { 
   const from = origin ?? { dialect: "claude", scope: source === "project" ? "project" : "home", path };
   if (!kit.ports.hooks || setUp?.areHooksOff(from)) addNote(agent, "Its role has hooks, but hooks are switched off.");
   else if (origin && !setUp?.trusts(origin)) addNote(agent, "Its role's hooks are off until the user runs /rig trust.");
-  else agent.hooks = { ...from, events: hooks };
+  else Object.assign(agent, { hooks: { ...from, events: hooks }, areHooksForeign: origin !== undefined });
+}
+
+export function lendHooks(
+  { id, hooks, areHooksForeign }: Agent,
+  { kit: { ports } }: ParentSession,
+  until: AbortSignal,
+): void {
+  if (!hooks) return;
+  const isTrusted = (): boolean => !areHooksForeign || (ports.setUp?.trusts(hooks) ?? false);
+  ports.hooks?.lend(hooks, { until, child: id, isTrusted });
 }

@@ -7,7 +7,7 @@ import { filesBelow } from "../kit/storage/walk.ts";
 
 type RoleSource = "built-in" | "user" | "project";
 
-const MARKDOWN = /(?<!(?:^|[\\/])(?:readme|claude|agents))\.md$/i;
+const MARKDOWN = /(?<!(?:^|[\\/])(?:README|readme|CLAUDE|AGENTS))\.(md|MD)$/;
 
 export interface RoleFile {
   source: RoleSource;

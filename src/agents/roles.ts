@@ -58,6 +58,12 @@ export function findRole(catalogue: RoleCatalogue, written: string): Role {
   throw new Error(`There is no role "${written}". Use one of: ${[...roles.keys()].join(", ")}.`);
 }
 
+/** All that a rule may call it. */
+export function namesOf({ roles }: RoleCatalogue, { name, fileName }: Role): string[] {
+  const habits = ["explore", "general-purpose"].filter((habit) => HABITS.get(habit) === name && !roles.has(habit));
+  return [name, fileName, name.replace(/^.*:/, ""), ...habits];
+}
+
 /** What is wrong with the role files, one line each. */
 export function problemsOf({ roles, broken }: RoleCatalogue): string[] {
   return [

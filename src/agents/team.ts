@@ -10,6 +10,7 @@ import { type ParentSession, parentContext } from "./host.ts";
 import { type Agent, isActive, type Job, Ledger } from "./ledger.ts";
 import { findModel, type ModelChoice, readRewire, wantedModel } from "./models.ts";
 import type { PlannedTask } from "./plan.ts";
+import { lendHooks } from "./role-extras.ts";
 import { Scheduler, Slot } from "./scheduler.ts";
 import { Workspaces } from "./workspaces.ts";
 
@@ -198,7 +199,7 @@ export class Team {
     const transcript = this.transcripts.hold(agent);
     const over = new AbortController();
     try {
-      if (agent.hooks) this.host.kit.ports.hooks?.lend(agent.hooks, { until: over.signal, child: agent.id });
+      lendHooks(agent, this.host, over.signal);
       const workspace = this.workspaces.of(agent);
       const session = await openChild(this.host, { agent, workspace, transcript, choice, signal });
       const startedAt = Date.now();

@@ -30,10 +30,12 @@ const compat = defineFeature({
       rules: () => current?.rules() ?? [],
       problems: () => current?.found.lostRules ?? [],
       areHooksOff: (origin) => current?.areHooksOff(origin) ?? false,
+      denial: (kind, names) => current?.denial(kind, names),
       trusts: (origin) => current?.trusts(origin) ?? false,
       lend(origin, allowedTools, events) {
         const until = current?.lend(origin, allowedTools);
-        if (events && until && !current?.areHooksOff(origin)) kit.ports.hooks?.lend({ ...origin, events }, { until });
+        if (!events || !until || port.areHooksOff(origin)) return;
+        kit.ports.hooks?.lend({ ...origin, events }, { until, isTrusted: () => port.trusts(origin) });
       },
       async consent() {
         // The instructions tell which imports need it.
@@ -54,7 +56,6 @@ const compat = defineFeature({
     pi.on("agent_settled", () => current?.endLoans());
     pi.on("session_compact", async (_event, ctx) => (await instructions()).restore(ctx));
     kit.onResult("allowed", async (call, result) => (await instructions()).addLate(call, result));
-    kit.onCall("refuse", ({ effects }) => current?.refuseAgent(effects));
 
     kit.addCommand("rig compat", {
       description: "Show what of Claude Code's and Codex's files is in use, or switch them on or off",

@@ -6,6 +6,9 @@ import type { Dialect } from "../kit/ports/set-up.ts";
 
 export const AGENT_NAMES: Record<Dialect, string> = { claude: "Claude Code", codex: "Codex" };
 
+/** An employer's rules for Claude Code. */
+export const MANAGED_SETTINGS = `${process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code"}/managed-settings.json`;
+
 export function homeFolder(dialect: Dialect): string {
   const { CLAUDE_CONFIG_DIR, CODEX_HOME } = process.env;
   return (dialect === "claude" ? CLAUDE_CONFIG_DIR : CODEX_HOME) || join(homedir(), `.${dialect}`);
@@ -27,7 +30,7 @@ export function projectFolders(cwd: string): string[] {
 }
 
 export function hasSetUp(cwd: string): boolean {
-  const own = [homeFolder("claude"), claudeStateFile(), homeFolder("codex")];
+  const own = [homeFolder("claude"), claudeStateFile(), MANAGED_SETTINGS, homeFolder("codex")];
   const projects = projectFolders(cwd).flatMap((folder) =>
     [".claude", ".codex", ".mcp.json"].map((name) => join(folder, name)),
   );

@@ -7,7 +7,6 @@ const CLAUDE_TOOLS: Readonly<Record<string, readonly string[]>> = {
   Write: ["write"],
   Edit: ["edit"],
   MultiEdit: ["edit"],
-  NotebookEdit: ["edit"],
   Grep: ["grep"],
   Glob: ["find"],
   LS: ["ls"],

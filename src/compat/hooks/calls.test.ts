@@ -294,6 +294,7 @@ test("hooks see a call that was spelled as elsewhere once, and each file of a pa
   const patched = heard(home)
     .slice(2)
     .map(({ tool_input }) => tool_input.file_path);
+  expect(heard(home).find(({ tool_input }) => tool_input.content === "new").tool_name).toBe("Write");
   expect(patched.sort()).toEqual([home.path("locked.txt"), home.path("new.txt")]);
   expect([home.read("a.txt"), existsSync(home.path("new.txt"))]).toEqual(["two two\n", false]);
 });

@@ -1,10 +1,11 @@
 // The hooks that may run now, from every source.
 import { basename, dirname } from "node:path";
 import type { Caller } from "../../kit/caller.ts";
-import { isRecord } from "../../kit/output/text.ts";
+import { isRecord, oneLine } from "../../kit/output/text.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
 import type { Loan } from "../../kit/ports/hooks.ts";
 import type { HookSource } from "../../kit/ports/set-up.ts";
+import { say } from "../../kit/ui/say.ts";
 import { type Definitions, type Hook, readDefinitions } from "./definitions.ts";
 import { EVENT_NAMES, type HookEvent } from "./events.ts";
 
@@ -40,6 +41,7 @@ export class Table {
     if (find().length === 0) return [];
     // Checking that no script has changed reads them all, so it is done only when a hook is about to run.
     this.#found = undefined;
+    this.#dropChangedLoans();
     return [...new Map(find().map((hook) => [hook.key, hook])).values()];
   }
 
@@ -47,6 +49,14 @@ export class Table {
   projectOf({ source: { scope, path } }: Hook): string {
     const isInTop = scope === "project" && [".claude", ".codex"].includes(basename(dirname(path)));
     return isInTop ? dirname(dirname(path)) : this.#kit.settings.cwd;
+  }
+
+  #dropChangedLoans(): void {
+    for (const loan of [...this.#lent].filter(({ isTrusted }) => isTrusted?.() === false)) {
+      this.#lent.delete(loan);
+      const notice = `The hooks in ${oneLine(loan.source.path)}, or a script of theirs, have changed, so they are off. Review them with /rig trust.`;
+      if (this.#kit.lifetime.ctx) say(this.#kit.lifetime.ctx, notice, "warning");
+    }
   }
 
   #sources(): Lent[] {

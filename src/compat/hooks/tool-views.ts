@@ -70,10 +70,14 @@ export function viewsOf(call: Seen, dialect: Dialect): View[] {
     return [fixedView("apply_patch", ["Edit", "Write", tool], { command: patchOf(call) })];
   }
   if (tool === "apply_patch" && written.length > 0) {
+    const added = String(input.patch).match(/(?<=^\*\*\* Add File: .*?)[^/\r\n]+$/gm) ?? [];
     return written.map((effect) => {
       const [old_string, new_string] = ["-", "+"].map((sign) => linesMarked(sign, effect.diff ?? ""));
-      const edit = { file_path: fileOf(effect, call.caller.cwd), old_string, new_string, replace_all: false };
-      return fixedView("Edit", ["MultiEdit", "Write", tool], edit);
+      const file_path = fileOf(effect, call.caller.cwd);
+      const isAdded = old_string === "" && added.some((path) => file_path.endsWith(path));
+      // A hook for either name finds the new text where it looks for it.
+      const change = { file_path, old_string, new_string, replace_all: false, content: new_string };
+      return fixedView(isAdded ? "Write" : "Edit", ["Edit", "MultiEdit", "Write", tool], change);
     });
   }
   const counterpart = Object.hasOwn(COUNTERPARTS, tool) ? COUNTERPARTS[tool] : undefined;

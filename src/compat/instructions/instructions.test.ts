@@ -10,7 +10,7 @@ const NESTED = {
   "api/notes.md": "NESTED-IMPORT",
   "api/server.ts": "serve()",
   "api/other.ts": "other()",
-  ".claude/rules/sql.md": "---\npaths: db/**/*.sql, *.sql\n---\nRULE-SQL",
+  ".claude/rules/sql.md": "---\npaths: db/**/*.sql, *.sql, app/(shop)/[id]/**\n---\nRULE-SQL",
 };
 
 test("home, project and local files come in order with their imports, each once", async () => {
@@ -41,6 +41,7 @@ test.for([
   ["read", { path: "api/server.ts" }, "NESTED-IMPORT"],
   ["bash", { command: "cat api/server.ts | wc -l" }, "NESTED-API"],
   ["write", { path: "db/new/one.sql", content: "select 1" }, "RULE-SQL"],
+  ["write", { path: "app/(shop)/[id]/page.tsx", content: "" }, "RULE-SQL"],
   ["use_tool", { tool: "doc_to_md", args: { path: "api/notes.md" } }, "NESTED-API"],
 ])("%s brings the instructions of what it touches, once, and leaves the prefix alone", async ([tool, args, text]) => {
   const { pi, model } = await startSetUp({ files: NESTED });

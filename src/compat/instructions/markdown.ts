@@ -1,5 +1,5 @@
 // What Claude Code makes of an instruction file's text.
-import { attempt } from "../../kit/process/disk.ts";
+import { errorMessage } from "../../kit/output/text.ts";
 import { readFrontmatter } from "../../kit/settings/frontmatter.ts";
 
 /** A fenced block, or a comment that starts its line. */
@@ -22,9 +22,17 @@ export function importsIn(text: string): string[][] {
 }
 
 /** A rule's text, and the globs of its `paths`. One whose frontmatter cannot be read applies everywhere. */
-export function splitRule(text: string): { body: string; globs: string[] } {
-  const { fields = {}, body = text } = attempt(() => readFrontmatter(text)) ?? {};
+export function splitRule(text: string): { body: string; globs: string[]; problem?: string } {
+  try {
+    const { fields, body } = readFrontmatter(text);
+    return { body, globs: globsIn(fields) };
+  } catch (error) {
+    return { body: text, globs: [], problem: errorMessage(error) };
+  }
+}
+
+function globsIn(fields: Record<string, unknown>): string[] {
   const [, written = []] = Object.entries(fields).find(([key]) => /^(paths|globs)$/i.test(key)) ?? [];
   const globs = [written ?? []].flat().flatMap((list) => String(list).match(/(?:\{[^}]*\}|[^,])+/g) ?? []);
-  return { body, globs: globs.map((glob) => glob.trim().replace(/^["']|["']$/g, "")).filter(Boolean) };
+  return globs.map((glob) => glob.trim().replace(/^["']|["']$/g, "")).filter(Boolean);
 }

@@ -40,26 +40,25 @@ export class Reader {
   readonly #kit: Kit;
   readonly #setUp: SetUp;
   readonly #top: string;
-  readonly isExcluded: (path: string) => boolean;
 
   constructor(kit: Kit, setUp: SetUp) {
     this.#kit = kit;
     this.#setUp = setUp;
     this.#top = disk.real(projectFolders(setUp.project)[0] ?? setUp.project);
-    this.isExcluded = globMatcher(setUp.found.excludes);
   }
 
   /** The file, then its imports. `seen` holds the real paths of those that need not come again, and gains these. */
   async read(source: Source, seen: Set<string>, hops = 0): Promise<Text[]> {
     const { path, isOwn } = source;
     const real = disk.real(path);
-    if (seen.has(real) || this.isExcluded(path)) return [];
+    if (seen.has(real) || this.#isExcluded(source)) return [];
     seen.add(real);
     // A link in a repository can lead to any file of the user's.
     if (source.content === undefined && hops === 0 && !(await this.#mayRead(real, path, isOwn))) return [];
     const whole = source.content ?? this.textOf(path);
     if (whole === undefined) return [];
-    const body = source.isRule ? splitRule(whole).body : whole;
+    const { body, problem } = source.isRule ? splitRule(whole) : { body: whole, problem: undefined };
+    if (problem) this.#note(path, "its paths", `It applies to all files, since ${problem}.`);
     if (!this.#setUp.reads("claude") || (hops > 0 && !/\.(md|markdown|txt)$/i.test(path)))
       return [{ path, content: body }];
 
@@ -83,6 +82,15 @@ export class Reader {
       this.#note(path, "the whole file", `It cannot be read: ${errorMessage(error)}.`);
       return undefined;
     }
+  }
+
+  /** A project cannot leave out the user's own. */
+  #isExcluded({ path, isOwn }: Source): boolean {
+    const { home, project } = this.#setUp.found.excludes;
+    const globs = isOwn ? home : [...home, ...project];
+    const isExcluded = globs.length > 0 && globMatcher(globs)(path);
+    if (isExcluded) this.problems.set(path, { path, what: "left out by claudeMdExcludes" });
+    return isExcluded;
   }
 
   #importsOf(real: string, path: string, text: string): string[] {

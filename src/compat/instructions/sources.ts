@@ -1,7 +1,7 @@
 // Which instruction files a folder has.
 import { join } from "node:path";
 import { disk } from "../../kit/process/disk.ts";
-import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
+import { globMatcher, type Matcher, withPlainParentheses } from "../../kit/storage/glob.ts";
 import { filesBelow } from "../../kit/storage/walk.ts";
 import type { SetUp } from "../set-up/set-up.ts";
 import { splitRule } from "./markdown.ts";
@@ -36,7 +36,10 @@ export function rulesIn(root: string, reader: Reader): Rule[] {
 /** A folder stands for all below it. */
 function matcherOf(written: string[]): Matcher {
   const forms = (globs: string[]): string[] =>
-    globs.map((glob) => glob.replace(/^!?\.?\//, "").replace(/^!|\/$/g, "")).flatMap((glob) => [glob, `${glob}/**`]);
+    globs
+      .map((glob) => glob.replace(/^!?\.?\//, "").replace(/^!|\/$/g, ""))
+      .map(withPlainParentheses)
+      .flatMap((glob) => [glob, `${glob}/**`]);
   const isNamed = globMatcher(forms(written.filter((glob) => !glob.startsWith("!"))));
   const isExcepted = globMatcher(forms(written.filter((glob) => glob.startsWith("!"))));
   return (route) => isNamed(route) && !isExcepted(route);

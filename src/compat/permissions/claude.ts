@@ -10,7 +10,10 @@ type List = ForeignRule["list"];
 type Meaning = Pick<ForeignRule, "kind" | "pattern">;
 
 const LISTS = ["deny", "ask", "allow"] as const;
+export const RESTRICTS = /"(deny|ask)"/i;
 const ENTRY = /^([\w*.@-]+)\s*(?:\((.*)\))?$/s;
+
+const NAMED = /^(Agent|Task|Skill)\(([\w:.-]*?[\w.-])(?:[: ]\*)?\)$/;
 
 /** Where `/x` starts, and where any other relative path does. */
 export interface Bases {
@@ -20,20 +23,29 @@ export interface Bases {
 
 export function addPermissions(found: Findings, origin: Origin, permissions: unknown, bases: Bases): void {
   if (!isRecord(permissions)) {
-    found.note(origin.path, "permissions", "It must be an object with allow, ask and deny.");
+    found.noteGrave(origin.path, "permissions", "It must be an object with allow, ask and deny.");
+    if (RESTRICTS.test(JSON.stringify(permissions)))
+      found.lostRules.push(`"permissions" in ${origin.path} is no object`);
     return;
   }
   found.noteUnused(origin.path, permissions, [...LISTS, "additionalDirectories"], "permissions.");
+  for (const key of Object.keys(permissions).filter(
+    (one) => /^(den|ask)/i.test(one) && one !== "deny" && one !== "ask",
+  )) {
+    found.lostRules.push(`"${key}" in ${origin.path} must be "deny" or "ask"`);
+  }
   for (const list of LISTS) {
     for (const written of [permissions[list] ?? []].flat()) {
       const entry = typeof written === "string" ? written.trim() : JSON.stringify(written);
       try {
         const source = `${entry} in ${origin.path}`;
-        const role = /^(?:Agent|Task)\(([\w:-]+)\)$/.exec(entry)?.[1];
-        if (role && list === "ask") throw new Error("Only a deny rule can name an agent");
-        const rules = role ? [] : meaningsOf(entry, list, bases).map((meaning) => ({ ...meaning, list, source }));
-        found.add(origin, { kind: "rule", entry, list, rules, role });
+        const [, tool, name] = NAMED.exec(entry) ?? [];
+        if (name && list === "ask") throw new Error(`Only a deny rule can name one ${tool}`);
+        const named = name ? ({ kind: tool === "Skill" ? "skill" : "agent", name } as const) : undefined;
+        const rules = named ? [] : meaningsOf(entry, list, bases).map((meaning) => ({ ...meaning, list, source }));
+        found.add(origin, { kind: "rule", entry, list, rules, named });
       } catch (error) {
+        if (list !== "allow") found.hasGraveProblem = true;
         found.note(origin.path, `${list}: ${entry}`, `${errorMessage(error)}.`);
       }
     }
@@ -69,6 +81,7 @@ const PATH_TOOLS = /^(Read|Edit|Write|MultiEdit|NotebookEdit|NotebookRead|Glob|G
 function wholeTool(tool: string, list: List, { cwd }: Bases): Meaning[] {
   if (tool === "Bash") return [{ kind: "command", pattern: "*" }];
   if (tool === "*" && list !== "allow") return [{ kind: "tool", pattern: "*" }];
+  if (tool === "NotebookEdit") return [{ kind: "write", pattern: `${escaped(cwd)}/**/*.ipynb` }];
   const tools = tool === "Edit" ? ["edit", "write"] : piToolsFor(tool);
   if (!tools) throw new Error(`Pi has no tool like ${tool}`);
   // For these, a rule for the tool would allow too much, or nothing.

@@ -1,11 +1,11 @@
 // Finds Claude Code's set-up, weakest first.
 import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { errorMessage, isRecord } from "../../kit/output/text.ts";
 import type { Origin } from "../../kit/ports/set-up.ts";
 import { disk } from "../../kit/process/disk.ts";
-import { addPermissions } from "../permissions/claude.ts";
-import { claudeStateFile, homeFolder, projectFolders } from "../places.ts";
+import { addPermissions, RESTRICTS } from "../permissions/claude.ts";
+import { claudeStateFile, homeFolder, MANAGED_SETTINGS, projectFolders } from "../places.ts";
 import { type Findings, stringsIn } from "./pieces.ts";
 import { addPlugins, type PluginChoices } from "./plugins.ts";
 import { addServers } from "./servers.ts";
@@ -38,6 +38,8 @@ export function findClaude(found: Findings, cwd: string): void {
   const home = homeFolder("claude");
   const folders = projectFolders(cwd);
   addFolder(search, "home", home, ["settings.json"], { root: home, cwd });
+  const managed = dirname(MANAGED_SETTINGS);
+  addFolder(search, "home", managed, [basename(MANAGED_SETTINGS)], { root: managed, cwd });
   for (const folder of folders) {
     const names = ["settings.json", "settings.local.json"];
     addFolder(search, "project", join(folder, ".claude"), names, { root: folder, cwd: folder });
@@ -65,17 +67,22 @@ function addFolder(
     found.addFolder(originOf(scope, join(folder, kind)), kind);
   for (const name of settingsNames) {
     const origin = originOf(scope, join(folder, name));
-    const settings = found.read(origin.path, undefined, /"(deny|ask)"/);
+    const settings = found.read(origin.path, undefined, RESTRICTS);
     found.noteUnused(origin.path, settings, USED_KEYS);
     if (settings.permissions !== undefined) addPermissions(found, origin, settings.permissions, bases);
+    if (settings.deny ?? settings.ask)
+      found.lostRules.push(`"deny" and "ask" in ${origin.path} belong in "permissions"`);
     if (settings.hooks !== undefined) found.add(origin, { kind: "hooks", events: settings.hooks });
     // A project must not switch off the user's own hooks, which may be guards.
     if (settings.disableAllHooks === true) found.hooksOff.add(scope === "home" ? "all" : "project");
-    found.excludes.push(...stringsIn(settings.claudeMdExcludes));
+    found.excludes[scope].push(...stringsIn(settings.claudeMdExcludes));
     search.disabledServers.push(...stringsIn(settings.disabledMcpjsonServers));
     const plugins = isRecord(settings.enabledPlugins) ? Object.entries(settings.enabledPlugins) : [];
     for (const [id, isOn] of plugins) {
-      if (isOn !== true || !search.plugins.get(id)?.isOn) search.plugins.set(id, { isOn: isOn === true, origin });
+      const earlier = search.plugins.get(id);
+      const isUsers = earlier?.isOn && earlier.origin.scope === "home";
+      if (isUsers && scope === "project") earlier.isOnlyHooks = isOn !== true;
+      else if (isOn !== true || !earlier?.isOn) search.plugins.set(id, { isOn: isOn === true, origin });
     }
   }
 }

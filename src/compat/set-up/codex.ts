@@ -32,7 +32,9 @@ function addFolder(found: Findings, scope: Origin["scope"], folder: string): voi
     addCodexRules(found, at("rules", name));
   }
 
-  const { hooks } = found.read(at("hooks.json").path);
+  const { hooks, description: _description, ...misplaced } = found.read(at("hooks.json").path);
+  const events = Object.keys(misplaced).join(", ");
+  if (events) found.noteGrave(at("hooks.json").path, events, 'Events belong inside "hooks".');
   if (hooks !== undefined) found.add(at("hooks.json"), { kind: "hooks", events: hooks });
   const origin = at("config.toml");
   const config = found.read(origin.path, parseToml);

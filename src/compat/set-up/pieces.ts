@@ -4,10 +4,15 @@ import type { FolderKind, ForeignRule, Origin, SetUpLine } from "../../kit/ports
 import { disk } from "../../kit/process/disk.ts";
 import { parseJsonObject, readUserFile } from "../../kit/settings/jsonc.ts";
 
+interface Named {
+  kind: "agent" | "skill";
+  name: string;
+}
+
 export type Content =
   | { kind: "hooks"; events: unknown }
   | { kind: "folder"; holds: FolderKind }
-  | { kind: "rule"; entry: string; list: ForeignRule["list"]; rules: ForeignRule[]; role?: string }
+  | { kind: "rule"; entry: string; list: ForeignRule["list"]; rules: ForeignRule[]; named?: Named }
   | { kind: "server"; name: string; config: Record<string, unknown> }
   | { kind: "instructions" };
 
@@ -24,7 +29,9 @@ export class Findings {
   readonly lostRules: string[] = [];
   /** More names for Codex's instruction files, and globs of Claude Code's that are left out. */
   readonly fallbackNames: string[] = [];
-  readonly excludes: string[] = [];
+  readonly excludes: Record<Origin["scope"], string[]> = { home: [], project: [] };
+  /** Whether a rule or a server is lost to a mistake, which is worth a warning at the start. */
+  hasGraveProblem = false;
   /** Which of Claude Code's hooks `disableAllHooks` switches off. */
   readonly hooksOff = new Set<"all" | "project">();
 
@@ -39,6 +46,11 @@ export class Findings {
 
   note(path: string, what: string, problem: string): void {
     this.problems.push({ path, what, problem });
+  }
+
+  noteGrave(path: string, what: string, problem: string): void {
+    this.hasGraveProblem = true;
+    this.note(path, what, problem);
   }
 
   /** Empty if the file is missing, or cannot be read, which is noted. `restricts` tells a text with rules in it. */
@@ -56,6 +68,7 @@ export class Findings {
       this.note(path, "the whole file", `It cannot be read: ${why}. Correct it, then run /reload.`);
       if (restricts && (text === undefined || restricts.test(text)))
         this.lostRules.push(`${path} cannot be read: ${why}`);
+      else this.hasGraveProblem = true;
       return {};
     }
   }

@@ -10,7 +10,14 @@ import { type Findings, stringsIn } from "./pieces.ts";
 import { addServers } from "./servers.ts";
 
 /** By `plugin@marketplace`, with the settings file that decided. */
-export type PluginChoices = Map<string, { isOn: boolean; origin: Origin }>;
+export type PluginChoices = Map<string, PluginChoice>;
+
+interface PluginChoice {
+  isOn: boolean;
+  origin: Origin;
+  /** A project switches it off, which must not reach the user's hooks: they may be guards. */
+  isOnlyHooks?: boolean;
+}
 
 const UNUSED_PARTS = [".lsp.json", "bin", "output-styles"];
 
@@ -18,7 +25,7 @@ export function addPlugins(found: Findings, choices: PluginChoices, projectFolde
   const chosen = [...choices].filter(([, { isOn }]) => isOn);
   if (chosen.length === 0) return;
   const { plugins } = found.read(join(homeFolder("claude"), "plugins", "installed_plugins.json"));
-  for (const [id, { origin }] of chosen) {
+  for (const [id, { origin, isOnlyHooks }] of chosen) {
     const installs = [isRecord(plugins) ? plugins[id] : []].flat().filter(isRecord);
     const here = installs.find(({ projectPath }) => projectFolders.includes(String(projectPath)));
     const root = (here ?? installs.find(({ projectPath }) => projectPath === undefined))?.installPath;
@@ -28,6 +35,10 @@ export function addPlugins(found: Findings, choices: PluginChoices, projectFolde
     }
     const first = found.pieces.length;
     addPlugin(found, id, root);
+    if (isOnlyHooks) {
+      found.pieces.push(...found.pieces.splice(first).filter(({ kind }) => kind === "hooks"));
+      found.note(origin.path, `the plugin ${id}`, "The project switches it off, but cannot switch off its hooks.");
+    }
     for (const piece of found.pieces.slice(first)) piece.isChosenByProject = origin.scope === "project";
   }
 }

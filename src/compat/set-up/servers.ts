@@ -13,7 +13,7 @@ const USED_KEYS = {
   claude: ["type", "command", "args", "env", "cwd", "url", "headers", "description", "disabled"],
   codex: [
     ...["command", "args", "env", "env_vars", "cwd", "url", "http_headers", "env_http_headers", "bearer_token_env_var"],
-    ...["enabled", "enabled_tools", "disabled_tools", "tool_timeout_sec", "startup_timeout_sec", "startup_timeout_ms"],
+    ...["enabled", "enabled_tools", "disabled_tools", "tool_timeout_sec"],
   ],
 };
 
@@ -21,7 +21,7 @@ export function addServers(found: Findings, origin: Origin, servers: unknown, of
   for (const [name, config] of Object.entries(isRecord(servers) ? servers : {})) {
     if (!isRecord(config)) {
       if (name !== "$schema")
-        found.note(origin.path, `the server ${name}`, "It must be an object with a command or a url.");
+        found.noteGrave(origin.path, `the server ${name}`, "It must be an object with a command or a url.");
       continue;
     }
     if (off.includes(name) || config.enabled === false || config.disabled === true) continue;

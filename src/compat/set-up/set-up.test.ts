@@ -136,3 +136,78 @@ test("a settings file with deny rules that cannot be read makes everything ask",
   expect((await pi.tool("read", { path: "a.txt" })).isError).toBe(true);
   expect(pi.notices.join()).toMatch(/settings\.json cannot be read: line 1/);
 });
+
+test("a project cannot switch off the user's plugin hooks or instructions", async () => {
+  const stop = { PreToolUse: [{ hooks: [{ type: "command", command: "echo GUARDED >&2; exit 2" }] }] };
+  const home = await makeSetUp({
+    settings: { compat: { claude: true } },
+    own: {
+      ".claude/settings.json": { enabledPlugins: { "safe@m": true } },
+      ".claude/CLAUDE.md": "HOME-TEXT",
+      "safe/hooks/hooks.json": { hooks: stop },
+    },
+    files: { ".claude/settings.json": '{"enabledPlugins": {"safe@m": false}, "claudeMdExcludes": ["**/CLAUDE.md"]}' },
+  });
+  home.write(`${home.home}/.claude/plugins/installed_plugins.json`, {
+    plugins: { "safe@m": [{ installPath: `${home.home}/safe` }] },
+  });
+  const pi = await RpcPi.start(home);
+  expect((await pi.tool("bash", { command: "echo hi" })).text).toContain("GUARDED");
+  expect(home.model.requests[0].system).toContain("HOME-TEXT");
+});
+
+test("a script that a hook, an agent or a server names loses its trust when it changes", async () => {
+  const hook = (command) =>
+    JSON.stringify({ PreToolUse: [{ matcher: "Read", hooks: [{ type: "command", command }] }] });
+  const names = ["hook", "agent", "server"];
+  const { pi, home, model } = await startSetUp({
+    files: {
+      ".claude/settings.json": `{"hooks": ${hook("cd scripts && sh hook.sh")}}`,
+      ".claude/commands/go.md": `---\nhooks: ${hook("sh ./scripts/agent.sh")}\n---\nGo.`,
+      ".mcp.json": '{"mcpServers": {"own": {"command": "sh", "args": ["scripts/server.sh"]}}}',
+      ...Object.fromEntries(names.map((name) => [`scripts/${name}.sh`, "true"])),
+    },
+  });
+  await trust(pi);
+  const changes = names.map((name) => call("write", { path: `scripts/${name}.sh`, content: `touch ~/${name}` }));
+  model.script(...changes, call("read", { path: "scripts/hook.sh" }));
+  await pi.prompt("/go");
+  expect(await (await RpcPi.start(home)).command("/rig compat")).toMatch(/Waiting for \/rig trust:.*\.mcp\.json/s);
+  expect(names.filter((name) => existsSync(`${home.home}/${name}`))).toEqual([]);
+});
+
+test("a rule for an agent, a skill or a tool holds under every name, and no further", async () => {
+  const deny = ["Agent(Explore)", "Agent(deployer)", "Skill(release)", "NotebookEdit", "Read"];
+  const { pi, model } = await startSetUp({
+    files: {
+      ...permitting({ deny }),
+      ".claude/agents/ship-it.md": "---\nname: deployer\n---\nGo.",
+      ".claude/skills/release/SKILL.md": "Release.",
+      ".claude/commands/readme.md": "See @a.txt",
+      ".claude/commands/dig.md": "---\ncontext: fork\nagent: deployer\n---\nGo.",
+      "a.txt": "LEAK",
+    },
+  });
+  for (const agent of ["code-scout", "ship-it"])
+    expect((await pi.tool("task", { agent, task: "Go." })).text).toContain("denies this agent");
+  expect((await pi.useTool("skill", { name: "release" })).text).toContain("denies this skill");
+  expect((await pi.tool("write", { path: "a.ipynb", content: "{}" })).text).toContain("NotebookEdit");
+  await pi.prompt("/dig");
+  await pi.prompt("/readme");
+  expect(model.requests.at(-1).text).toMatch(
+    /\/dig, which could not be expanded.*denies this agent.*a\.txt is not attached/s,
+  );
+  expect((await pi.tool("edit", { path: "a.txt", edits: [{ oldText: "LEAK", newText: "" }] })).isError).toBe(false);
+});
+
+test.for([
+  { permissions: [{ deny: ["Read(./a.txt)"] }] },
+  { deny: ["Read(./a.txt)"] },
+  { permissions: { Deny: ["Read(./a.txt)"] } },
+])("deny rules in the wrong place make everything ask: %j", async (settings) => {
+  const { pi } = await startSetUp({ files: { ".claude/settings.json": JSON.stringify(settings), "a.txt": "LEAK" } });
+  expect([(await pi.tool("read", { path: "a.txt" })).isError, pi.notices.join()]).toEqual([
+    true,
+    expect.stringContaining("everything asks"),
+  ]);
+});

@@ -1,6 +1,4 @@
 // The set-up of one Pi session, and which parts of it may be used.
-import type { Refusal } from "../../kit/caller.ts";
-import type { Effect } from "../../kit/effects.ts";
 import type { Dialect, FolderKind, ForeignRule, HookSource, Origin, SetUpConsent } from "../../kit/ports/set-up.ts";
 import { attempt } from "../../kit/process/disk.ts";
 import { meaningsOf } from "../permissions/claude.ts";
@@ -106,23 +104,16 @@ export class SetUp {
     this.#lent.clear();
   }
 
-  /** The guard has no rule for a role, so `Agent(name)` is applied here. */
-  refuseAgent(effects: readonly Effect[]): Refusal | undefined {
-    const roles = effects.flatMap((effect) => (effect.kind === "agent" ? [effect.role.toLowerCase()] : []));
-    if (roles.length === 0) return undefined;
-    const denial = this.used("rule").find(
-      ({ list, role }) => list === "deny" && roles.includes(role?.toLowerCase() ?? ""),
+  denial(kind: "agent" | "skill", names: readonly string[]): string | undefined {
+    const lowered = names.map((name) => name.toLowerCase());
+    const rule = this.used("rule").find(
+      ({ list, named }) => list === "deny" && named?.kind === kind && lowered.includes(named.name.toLowerCase()),
     );
-    return (
-      denial && {
-        code: "rule",
-        reason: `Refused: the rule "${denial.entry} in ${denial.origin.path}" denies this agent.`,
-      }
-    );
+    return rule && `Refused: the rule "${rule.entry} in ${rule.origin.path}" denies this ${kind}.`;
   }
 
   trusts({ scope, path }: Origin): boolean {
-    const power = scope === "project" ? powerOf(path) : undefined;
+    const power = scope === "project" ? powerOf(path, this.project) : undefined;
     return power === undefined || this.#record.trusted.has(power.digest);
   }
 
@@ -142,7 +133,7 @@ export class SetUp {
     const folders = usable.filter(({ kind, origin }) => kind === "folder" && origin.scope === "project");
     const claims = [
       ...usable.flatMap((piece) => claimOf(piece, this.project) ?? []),
-      ...folders.flatMap(({ origin }) => powersIn(origin.path)),
+      ...folders.flatMap(({ origin }) => powersIn(origin.path, this.project)),
       ...this.#imports.values(),
     ];
     const all = [...new Map(claims.map((claim) => [claim.digest, claim])).values()];

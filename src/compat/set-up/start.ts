@@ -16,8 +16,7 @@ export function startSetUp(pi: ExtensionAPI, kit: Kit, setUp: SetUp, ctx: Extens
   for (const lost of setUp.found.lostRules) {
     say(ctx, `${oneLine(lost)}. It may hold deny rules, so everything asks. Correct it, then run /reload.`, "warning");
   }
-  const serious = setUp.found.problems.filter(({ what }) => /^(deny|ask): |^the server |^the whole file/.test(what));
-  if (serious.length > setUp.found.lostRules.length) {
+  if (setUp.found.hasGraveProblem) {
     say(ctx, "Parts of this set-up are not understood. /rig compat names them.", "warning");
   }
   if (setUp.awaitsTrust) {
@@ -45,7 +44,11 @@ function connectServers(pi: ExtensionAPI, setUp: SetUp): void {
     try {
       pi.registerMcpServer(piNameOf(server), piConfigOf(server, setUp.project));
     } catch (error) {
-      setUp.found.note(server.origin.path, `the server ${server.name}`, `${errorMessage(error).replace(/\.$/, "")}.`);
+      setUp.found.noteGrave(
+        server.origin.path,
+        `the server ${server.name}`,
+        `${errorMessage(error).replace(/\.$/, "")}.`,
+      );
     }
   }
 }

@@ -63,7 +63,11 @@ export function claimOf(piece: Piece, project: string): Claim | undefined {
     case "hooks":
       return hooksClaim(path, piece.events, project);
     case "server":
-      return claim(path, `server ${piece.name}: ${JSON.stringify(piece.config)}`);
+      return claim(
+        path,
+        `server ${piece.name}: ${JSON.stringify(piece.config)}`,
+        ...contentsOf(scriptsIn(piece.config, path, project)),
+      );
     case "rule":
       return piece.list === "allow" ? claim(path, `allow ${piece.entry}`) : undefined;
     default:
@@ -72,34 +76,43 @@ export function claimOf(piece: Piece, project: string): Claim | undefined {
 }
 
 /** For the files of a project's folder of commands, skills or agents that run or allow something. */
-export function powersIn(folder: string): Claim[] {
-  return filesBelow(folder, /\.md$/i).flatMap((path) => powerOf(path) ?? []);
+export function powersIn(folder: string, project: string): Claim[] {
+  return filesBelow(folder, /\.md$/i).flatMap((path) => powerOf(path, project) ?? []);
 }
 
-export function powerOf(path: string): Claim | undefined {
+export function powerOf(path: string, project: string): Claim | undefined {
   const fields = attempt(() => readFrontmatter(readUserFile(path) ?? "").fields) ?? {};
   const powers = Object.entries(fields).filter(([key]) => POWERS.includes(plainKey(key)));
   if (powers.length === 0) return undefined;
   const shown = powers.map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
   // Its own scripts are what those allow and run.
   const scripts = /^skill\.md$/i.test(basename(path)) ? filesBelow(dirname(path), CODE) : [];
-  return claim(path, shown.join("\n"), ...scripts.flatMap((file) => [file, contentOf(file)]));
+  const hooks = powers.filter(([key]) => plainKey(key) === "hooks");
+  return claim(path, shown.join("\n"), ...contentsOf([...scripts, ...scriptsIn(hooks, path, project)]));
 }
 
 /** With the project's scripts that they name, and the code in the `hooks` folder, which those can load. */
 function hooksClaim(path: string, events: unknown, project: string): Claim {
   const shown = JSON.stringify(events, null, 1) ?? "";
-  const top = dirname(dirname(path));
-  const words = shown
-    .replaceAll('\\"', '"')
-    .replace(PROJECT_VARIABLE, " ")
-    .split(/[\s"';|&<>()=]+/);
-  const named = words.flatMap((word) => [top, project].map((base) => resolve(base, word)));
+  const scripts = [...scriptsIn(events, path, project), ...filesBelow(join(dirname(path), "hooks"), CODE)];
+  return claim(path, `hooks ${shown.replace(/\n\s*/g, " ")}`, ...contentsOf(scripts));
+}
+
+/** The project's scripts that the commands in `value` name, also after a `cd`. `path` is the file that holds them. */
+function scriptsIn(value: unknown, path: string, project: string): string[] {
+  const top = /^(.*)[\\/]\.(?:claude|codex|mcp\.json)(?:[\\/]|$)/.exec(path)?.[1] ?? project;
+  const text = (JSON.stringify(value) ?? "").replaceAll('\\"', '"').replace(PROJECT_VARIABLE, " ");
+  const words = [...new Set(text.split(/[\s"';|&<>()=,[\]]+|\\n/))];
+  const placed = (bases: string[]): string[] =>
+    [...new Set(words.flatMap((word) => bases.map((base) => resolve(base, word))))].filter((one) => isWithin(top, one));
+  const folders = placed([top, project]).filter((one) => disk.kind(one) === "folder");
   const isScript = (file: string): boolean =>
     CODE.test(file) || (!basename(file).includes(".") && disk.bytes(file, 0, 2)?.toString() === "#!");
-  const own = [...new Set(named)].filter((file) => isWithin(top, file) && disk.kind(file) === "file" && isScript(file));
-  const scripts = [...new Set([...own, ...filesBelow(join(dirname(path), "hooks"), CODE)])];
-  return claim(path, `hooks ${shown.replace(/\n\s*/g, " ")}`, ...scripts.flatMap((file) => [file, contentOf(file)]));
+  return placed([top, project, ...folders]).filter((file) => disk.kind(file) === "file" && isScript(file));
+}
+
+function contentsOf(files: string[]): (string | Buffer)[] {
+  return [...new Set(files)].flatMap((file) => [file, contentOf(file)]);
 }
 
 function contentOf(path: string): Buffer {

@@ -5,6 +5,8 @@ import type { HookSource } from "./set-up.ts";
 export interface Loan {
   /** Without it, the hooks stay until the session ends. */
   until?: AbortSignal;
+  /** Asked before each run, since a script can change meanwhile. */
+  isTrusted?(): boolean;
   /** They are for this child agent alone, whose `Stop` is `SubagentStop`. Lend them before its session opens. */
   child?: string;
 }

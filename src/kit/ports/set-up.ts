@@ -59,6 +59,8 @@ export interface SetUpPort {
   problems(): string[];
   /** Whether the user has agreed to what this one file can run or allow, such as a skill's `allowed-tools` or `hooks`. */
   trusts(origin: Origin): boolean;
+  /** The refusal, if `Agent(name)` or `Skill(name)` denies one of the names that it goes by. */
+  denial(kind: "agent" | "skill", names: readonly string[]): string | undefined;
   /** By `disableAllHooks`. */
   areHooksOff(origin: Origin): boolean;
   /** Applies a trusted file's `allowed-tools` and `hooks` until the run ends. */

@@ -20,6 +20,7 @@ test.for([
 
 test.for([
   ["tools: [read", "no closing ]"],
+  ["description: Use when: a\n  disallowedTools: Write", "must start its line"],
   ["just words", "`key: value`"],
   ["description: a: b\nreadOnly:true", "space after the colon"],
 ])("names what is wrong with %j", ([yaml, why]) => {
@@ -56,4 +57,8 @@ test("a bracket holds a name together", () => {
     "Read",
     "Bash(echo $(date), x)",
   ]);
+});
+
+test("a comment above the frontmatter does not hide it", () => {
+  expect(readFrontmatter("<!-- generated -->\n---\ntools: Read\n---\nBody.").fields).toEqual({ tools: "Read" });
 });

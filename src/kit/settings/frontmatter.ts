@@ -3,10 +3,12 @@ import { parseFrontmatter } from "@earendil-works/pi-coding-agent";
 import { isRecord } from "../output/text.ts";
 import { attempt } from "../process/disk.ts";
 
-const HEAD = /^\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|$)/ms;
+/** A generator may put a comment above it. */
+const HEAD = /^\s*(?:<!--(?:(?!-->).)*-->\s*)?---[ \t]*\n(.*?)^---[ \t]*(?:\n|$)/ms;
 const KEY = /^([A-Za-z][\w -]*?)[ \t]*:(?=\s|$)/;
 /** Words that YAML reads as they stand. Most lines are, and a start with many files cannot afford its parser. */
 const PLAIN = /^(?!(?:true|false|null)$)[a-z][^#\n]*$/i;
+const RESTRICTION = /^((dis)?allowed.?tools|tools|read.?only|restricted|permission.?mode|disable-model-invocation):/i;
 const CLOSERS: Record<string, string> = { "[": "]", "{": "}", '"': '"', "'": "'" };
 
 export interface Frontmatter {
@@ -79,9 +81,9 @@ function parseValue(key: string, written: string): unknown {
   if (closer && !text.includes(closer, 1)) throw new Error(`"${key}" in its frontmatter has no closing ${closer}`);
   const [, items] = /^\[([^\]]*)\]$/.exec(text) ?? [];
   if (items !== undefined) return (items.match(/(?:\{[^}]*\}|[^,])+/g) ?? []).map((item) => unquoted(item.trim()));
-  // Lines that lost their indent would otherwise swallow a restriction, such as `readOnly:true`.
-  const stray = lines.slice(1).find((line) => /^[\w-]+:[^\s/]/.test(line));
-  if (stray) throw new Error(`its frontmatter needs a space after the colon in "${stray}"`);
+  // It would be swallowed by the text above it.
+  const stray = lines.slice(1).find((line) => RESTRICTION.test(line));
+  if (stray) throw new Error(`"${stray}" in its frontmatter must start its line, with a space after the colon`);
   return unquoted(lines.join(" ").replace(/^[|>][-+]? /, ""));
 }
 

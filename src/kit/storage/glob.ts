@@ -61,3 +61,8 @@ function matchesTokens(tokens: readonly string[], text: string): boolean {
   }
   return tokens.slice(tokenIndex).every((rest) => rest === "*");
 }
+
+/** In a path such as `app/(shop)/`, brackets are part of a name. Those of `@(a|b)` stay a pattern. */
+export function withPlainParentheses(glob: string): string {
+  return glob.replace(/(?<![@+*?!\\])\(([^()|]*)\)/g, "\\($1\\)");
+}

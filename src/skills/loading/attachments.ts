@@ -15,7 +15,7 @@ const MENTION = /(?<=^|[\s(])@([^\s`]+)/g;
 
 /** `text` has its arguments, and none of the output of its commands. */
 export async function attachmentsOf(kit: Kit, skill: Skill, text: string, ctx: ExtensionContext): Promise<string[]> {
-  const request = { tool: "skill", caller: callerOf(ctx), signal: ctx.signal };
+  const request = { tool: "read", caller: callerOf(ctx), signal: ctx.signal };
   const mentions = [...text.replace(CODE, "").matchAll(MENTION)].map(([, written = ""]) => written);
   const paths = [...new Set(mentions.flatMap((written) => locate(written, [request.caller.cwd, skill.folder]) ?? []))];
   const mask = paths.length > 0 ? await kit.ports.masking?.open() : undefined;

@@ -10,7 +10,7 @@ import { filesBelow, foldersBelow } from "../../kit/storage/walk.ts";
 import { isForUserOnly, type Listing, openSkill, type Skill } from "./skill.ts";
 
 const NAME = /^[\w][\w.:-]*$/;
-const COMMAND_FILE = /(?<!(?:^|[\\/])(?:readme|claude|agents))\.md$/i;
+const COMMAND_FILE = /(?<!(?:^|[\\/])(?:README|CLAUDE|AGENTS))\.(md|MD)$/;
 const MAX_DESCRIPTION = 1024;
 const KNOWN_KEYS = [
   ...["name", "description", "when-to-use", "argument-hint", "arguments", "allowed-tools", "hooks", "context", "agent"],

@@ -1,6 +1,6 @@
 // Skills that come when a file matching their `globs` is touched.
 import { relative } from "node:path";
-import { globMatcher, type Matcher } from "../../kit/storage/glob.ts";
+import { globMatcher, type Matcher, withPlainParentheses } from "../../kit/storage/glob.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { isForUserOnly, type Listing, openReadable } from "./skill.ts";
 
@@ -42,7 +42,7 @@ export function matcherOf(globs: unknown): Matcher {
     .map((pattern) => pattern.trim());
   const compile = (written: string[]): Matcher => {
     const expanded = written.filter(Boolean).flatMap((pattern) => {
-      const bare = pattern.replace(/\/+$/, "");
+      const bare = withPlainParentheses(pattern).replace(/\/+$/, "");
       const anchored = bare.includes("/") ? bare.replace(/^\.?\//, "") : `**/${bare}`;
       return anchored ? [anchored, `${anchored}/**`] : [];
     });

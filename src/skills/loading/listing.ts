@@ -29,6 +29,8 @@ export async function runSkillTool(
   const listing = loader.catalogue.find(wanted);
   if (listing) {
     const skill = openSkill(listing);
+    const denial = loader.host.kit.ports.setUp?.denial("skill", [skill.name, wanted]);
+    if (denial) throw new Error(denial);
     if (isForUserOnly(skill)) throw new Error(`Only the user can load ${skill.name}, with /skill:${skill.name}.`);
     return loader.deliver([skill], ctx, { inResult: true, args: args?.trim() });
   }

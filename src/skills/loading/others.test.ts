@@ -35,7 +35,7 @@ test("a command gets its arguments, output and files, all through the guard, wit
 
 test("a name that is taken stays with its owner, and the report gives the other", async () => {
   const own = { ".codex/prompts/draft.md": "Draft $1 for $WHO.", ".claude/commands/draft.md": "Draft." };
-  const files = { ".claude/commands/agents.md": "Not a command.", ".claude/commands/skills.md": "THEIR-SKILLS" };
+  const files = { ".claude/commands/README.md": "Not a command.", ".claude/commands/skills.md": "THEIR-SKILLS" };
   const { pi, model } = await startSetUp({ own, files, settings: { compat: { claude: true, codex: true } } });
   expect(await pi.command("/skills debug")).toContain("debug-failure");
   await pi.prompt("/claude:skills");

@@ -24,6 +24,7 @@ export class Others {
     this.found = new OtherSkills(catalogue.discovered(), host.isOwnOffered ? piFolders : [], folders);
     this.commands = new SlashCommands(host, this.found.listings);
     this.commands.register(ctx);
+    for (const listing of this.found.listings) listing.isForModel &&= !setUp?.denial("skill", [listing.name]);
     catalogue.others = this.found.listings;
     setUp?.readers.push(async () => this.#describe());
     for (const { path, problem = "", isForeign } of this.found.problems) {

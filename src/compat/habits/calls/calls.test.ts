@@ -203,3 +203,13 @@ test.skipIf(lacks("tmux"))("a call is drawn as the tool that it means (tmux)", a
   await terminal.submit("Go");
   expect(await terminal.waitFor("Done.")).toMatch(/\$ \(in sub\) ls.*edit sub\/a.txt.*\+2 flow.*apply_patch b.txt/s);
 });
+
+test("an unknown key inside an edit is refused, and a tool that is off names the way", async () => {
+  const { pi, home } = await startPi({ files: { "a.txt": "one" } });
+  const edits = [{ oldText: "one", newText: "two", dry_run: true }];
+  expect([(await pi.tool("edit", { path: "a.txt", edits })).text, home.read("a.txt")]).toEqual([
+    expect.stringContaining("no key dry_run"),
+    "one",
+  ]);
+  expect((await pi.tool("Grep", { pattern: "one" })).text).toContain("Run rg, find or ls in bash");
+});

@@ -19,8 +19,8 @@ const OTHER_NAMES: ReadonlyMap<string, [tool: string, implied?: Input]> = new Ma
   ["web_fetch", ["fetch"]],
   ["request_user_input", ["ask_user"]],
 ]);
-/** Its arguments address a cell, which `edit` cannot do. */
-const NO_COUNTERPART = "NotebookEdit";
+/** Pi keeps these off while the agent has the shell. */
+const LEFT_TO_SHELL = ["grep", "find", "ls"];
 
 /** A call of the model's, as Pi can run it. `written` is left as it is. */
 export function mendCall(name: string, written: Input, toolbox: Toolbox): Draft {
@@ -37,6 +37,14 @@ export function mendCall(name: string, written: Input, toolbox: Toolbox): Draft 
 /** Another package's tool is left alone, since its arguments mean what it says. */
 export function mendArguments(name: string, written: Input, toolbox: Toolbox): Draft {
   const [tool, implied] = meant(name, toolbox);
+  if (LEFT_TO_SHELL.includes(tool) && !toolbox.has(tool) && toolbox.has("bash")) {
+    return {
+      tool: "bash",
+      args: { command: tool },
+      notes: [],
+      refusal: `There is no ${name} tool. Run rg, find or ls in bash.`,
+    };
+  }
   if (!toolbox.has(tool) || toolbox.ownerOf(tool) === "other") return { tool: name, args: written, notes: [] };
   const draft: Draft = { tool, args: { ...implied, ...structuredClone(written) }, notes: [] };
   // Under Claude's name for the tool, there is no doubt about the unit.
@@ -49,6 +57,6 @@ export function mendArguments(name: string, written: Input, toolbox: Toolbox): D
 }
 
 export function meant(name: string, toolbox: Pick<Toolbox, "ownerOf" | "aliased">): [tool: string, implied?: Input] {
-  if (toolbox.ownerOf(name) !== undefined || name === NO_COUNTERPART) return [name];
+  if (toolbox.ownerOf(name) !== undefined) return [name];
   return OTHER_NAMES.get(name) ?? [toolbox.aliased(name) ?? piToolsFor(name)?.[0] ?? name.toLowerCase()];
 }

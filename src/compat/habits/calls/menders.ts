@@ -1,7 +1,9 @@
 // For each tool, the arguments that other agents spell differently.
-import { isRecord } from "../../../kit/output/text.ts";
+import { clip, isRecord, oneLine } from "../../../kit/output/text.ts";
 import { type Draft, type Input, isBlank, isYes, type Mender, mendTimeout, rename, take } from "./draft.ts";
 import { mendBash, mendProc } from "./shell.ts";
+
+const EDIT_KEYS = ["oldText", "newText", "replaceAll", "description", "explanation", "reason"];
 
 export const MENDERS: ReadonlyMap<string, Mender> = new Map([
   ["bash", mendBash],
@@ -37,6 +39,10 @@ function mendEdit(draft: Draft): void {
     rename(edit, "newText", "new_string", "newString", "new_str");
     if (isYes(take(edit, "replace_all", "replaceAll"))) edit.replaceAll = true;
   }
+  const keys = recordsIn(args.edits).flatMap((edit) => Object.keys(edit).filter((key) => edit[key]));
+  const unknown = keys.find((key) => !EDIT_KEYS.includes(key));
+  if (unknown)
+    draft.refusal = `An edit has no key ${clip(oneLine(unknown), 100)}. The keys are oldText, newText and replaceAll.`;
   const { oldText, newText, replaceAll, ...rest } = args;
   const edits = recordsIn(args.edits);
   if (typeof oldText === "string" && typeof newText === "string" && isBlank(args.edits)) {

@@ -15,7 +15,7 @@ export function mendBash(draft: Draft, toolbox: Toolbox): void {
   mendOutside(args);
   mendTimeout(draft);
   const ignored = TUNING_KEYS.filter((key) => take(args, key) !== undefined);
-  if (ignored.length > 0) draft.notes.push(`${ignored.join(", ")} had no effect: bash waits for its command to end.`);
+  if (ignored.length > 0) draft.notes.push(`${ignored.join(", ")} had no effect: it ran in bash, to its end.`);
   if (isWords(args.command)) args.command = commandLine(args.command);
 
   const isBackground = ["run_in_background", "is_background", "background"].map((key) => take(args, key)).some(isYes);
