@@ -11,7 +11,7 @@ import { packagePath } from "../kit/storage/paths.ts";
 
 /** Loads the rig into a real Pi session, beside the user's other packages, and runs `/rig doctor` there. */
 export async function run(args: string[]): Promise<number> {
-  const { values } = parseArgs({ args, options: { json: { type: "boolean" } } });
+  const { values } = parseArgs({ args, options: { json: { type: "boolean" }, online: { type: "boolean" } } });
   const cwd = process.cwd();
   const agentDir = getAgentDir();
   const projectTrusted = new ProjectTrustStore(agentDir).get(cwd) === true;
@@ -32,7 +32,7 @@ export async function run(args: string[]): Promise<number> {
     await session.bindExtensions({ mode: "print" });
     // Pi would send an unknown command to the model.
     if (!session.extensionRunner.getCommand("rig")) throw new Error('Set "doctor": { "enabled": true } in rig.json.');
-    await session.prompt(values.json ? "/rig doctor --json" : "/rig doctor");
+    await session.prompt(["/rig doctor", ...Object.keys(values).map((flag) => `--${flag}`)].join(" "));
   } finally {
     await session.extensionRunner.emit({ type: "session_shutdown", reason: "quit" });
     session.dispose();

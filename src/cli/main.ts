@@ -36,7 +36,11 @@ const subcommands = new Map<string, Subcommand>([
   ],
   [
     "doctor",
-    { usage: "[--json]", summary: "Check the installation; exits 1 on an ERROR", load: () => import("./doctor.ts") },
+    {
+      usage: "[--json] [--online]",
+      summary: "Check the installation; exits 1 on an ERROR",
+      load: () => import("./doctor.ts"),
+    },
   ],
 ]);
 

@@ -1,7 +1,7 @@
 import { tmpdir } from "node:os";
 import { clip, errorMessage, oneLine } from "../kit/output/text.ts";
 import type { Finding } from "../kit/owners/checks.ts";
-import { findProgram, type RunOptions, run } from "../kit/process/processes.ts";
+import { findProgram, type RunOptions, type RunResult, run } from "../kit/process/processes.ts";
 
 const PURPOSES = {
   gh: "read GitHub issues, pull requests and private files",
@@ -17,13 +17,22 @@ export function requireProgram(name: Program): void {
   if (!findProgram(name)) throw new Error(`${name} is not installed. Install it to ${PURPOSES[name]}.`);
 }
 
-/** The program's output. It runs outside the project, whose files could configure it. Any failure names it. */
-export async function outputOf(name: Program, args: readonly string[], options: RunOptions): Promise<string> {
+/** It runs outside the project, whose files could configure it. Any failure names it. */
+export async function runProgram(name: Program, args: readonly string[], options: RunOptions): Promise<RunResult> {
   requireProgram(name);
-  const { code, stdout, stderr } = await run(name, args, { cwd: tmpdir(), ...options });
-  if (code === 0) return stdout;
-  const said = clip(oneLine(stderr.trim().split("\n").slice(-3).join(" ")), 400).replace(/\.$/, "");
-  throw new Error(`${name} failed: ${said || `exit code ${code}`}.`);
+  const result = await run(name, args, { cwd: tmpdir(), ...options });
+  if (result.code === 0) return result;
+  const lines = result.stderr.trim().split("\n");
+  // Warnings would crowd the reason out.
+  const reasons = lines.some((line) => line.startsWith("ERROR"))
+    ? lines.filter((line) => !line.startsWith("WARNING"))
+    : lines;
+  const said = clip(oneLine(reasons.slice(-3).join(" ")), 400).replace(/\.$/, "");
+  throw new Error(`${name} failed: ${said || `exit code ${result.code}`}.`);
+}
+
+export async function outputOf(name: Program, args: readonly string[], options: RunOptions): Promise<string> {
+  return (await runProgram(name, args, options)).stdout;
 }
 
 const PROBES = {

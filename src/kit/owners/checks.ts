@@ -8,5 +8,8 @@ export type Finding =
 /** A probe for `/rig doctor`. It tries the real thing and reports what it saw. */
 export interface Check {
   id: string;
-  run(ctx: ExtensionContext, signal: AbortSignal): Finding | Promise<Finding>;
+  /** How long it may take with `--online`, if longer than usual. */
+  onlineLimitMs?: number;
+  /** Unless `isOnline`, nothing may leave the machine. */
+  run(ctx: ExtensionContext, signal: AbortSignal, isOnline: boolean): Finding | Promise<Finding>;
 }

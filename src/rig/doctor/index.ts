@@ -1,6 +1,8 @@
 import { defineFeature } from "../../kit/feature.ts";
 import { say } from "../../kit/ui/say.ts";
 
+const FLAGS = ["--json", "--online"];
+
 export const doctor = defineFeature({
   id: "doctor",
   summary: "/rig doctor probes the installation and says how to mend it",
@@ -8,18 +10,22 @@ export const doctor = defineFeature({
   schema: () => ({}),
   setup(pi, kit) {
     kit.addCommand("rig doctor", {
-      description: "Check the installation; --json for a program",
+      description: "Check the installation; --online also tries the search providers, --json is for a program",
       aliases: { "aili-doctor": "" },
       async run(args, ctx) {
-        if (args !== "" && args !== "--json") throw new Error("Use /rig doctor or /rig doctor --json.");
+        const flags = args.split(/\s+/).filter(Boolean);
+        if (!flags.every((flag) => FLAGS.includes(flag))) throw new Error("Use /rig doctor [--json] [--online].");
         const { installationChecks } = await import("./installation.ts");
         const { formatReport, runChecks } = await import("./report.ts");
-        const report = await runChecks([...installationChecks(pi, kit), ...kit.checks], ctx, kit.lifetime.signal);
+        const checks = [...installationChecks(pi, kit), ...kit.checks];
+        const report = await runChecks(checks, ctx, kit.lifetime.signal, flags.includes("--online"));
         if (kit.lifetime.signal.aborted) return;
         if (report.status === "ERROR" && !ctx.hasUI) process.exitCode = 1;
         say(
           ctx,
-          args ? JSON.stringify(report, null, 2) : formatReport(report, ctx.mode === "tui" ? ctx.ui.theme : undefined),
+          flags.includes("--json")
+            ? JSON.stringify(report, null, 2)
+            : formatReport(report, ctx.mode === "tui" ? ctx.ui.theme : undefined),
         );
       },
     });

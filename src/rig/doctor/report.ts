@@ -22,25 +22,31 @@ const COLOURS: Record<Status, ThemeColor> = {
   ERROR: "error",
 };
 
-export async function runChecks(checks: Check[], ctx: ExtensionContext, ended: AbortSignal): Promise<Report> {
+export async function runChecks(
+  checks: Check[],
+  ctx: ExtensionContext,
+  ended: AbortSignal,
+  isOnline = false,
+): Promise<Report> {
   const results = await Promise.all(
-    checks.map(async (check) => ({ id: check.id, ...(await probe(check, ctx, ended)) })),
+    checks.map(async (check) => ({ id: check.id, ...(await probe(check, ctx, ended, isOnline)) })),
   );
   const worst = (["ERROR", "WARN", "UNVERIFIED"] as const).find((bad) => results.some(({ status }) => status === bad));
   return { schemaVersion: 1, status: worst ?? "PASS", results };
 }
 
-async function probe(check: Check, ctx: ExtensionContext, ended: AbortSignal): Promise<Finding> {
+async function probe(check: Check, ctx: ExtensionContext, ended: AbortSignal, isOnline: boolean): Promise<Finding> {
+  const limitMs = (isOnline && check.onlineLimitMs) || CHECK_LIMIT_MS;
   const limit = new AbortController();
-  const timer = setTimeout(() => limit.abort(), CHECK_LIMIT_MS);
+  const timer = setTimeout(() => limit.abort(), limitMs);
   const signal = AbortSignal.any([ended, limit.signal]);
   const unanswered: Finding = {
     status: "UNVERIFIED",
-    evidence: `no answer within ${CHECK_LIMIT_MS / 1000} s`,
+    evidence: `no answer within ${limitMs / 1000} s`,
     remedy: "Run the doctor again when the machine is less busy.",
   };
   try {
-    return await Promise.race([once(signal, "abort").then(() => unanswered), check.run(ctx, signal)]);
+    return await Promise.race([once(signal, "abort").then(() => unanswered), check.run(ctx, signal, isOnline)]);
   } catch (error) {
     return {
       status: "ERROR",

@@ -14,6 +14,8 @@ export interface TextJob {
   raw?: boolean;
   /** Keep the whole page, not only its main content. */
   full?: boolean;
+  /** Of a long page, only the section that this names is kept. */
+  fragment?: string;
 }
 
 export interface ConvertedText<Body = HandedText> {

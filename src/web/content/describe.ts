@@ -11,6 +11,7 @@ export interface Conversion {
   method: string;
   raw?: boolean;
   full?: boolean;
+  fragment?: string;
   /** For a document. */
   pages?: string;
   password?: string;
@@ -32,7 +33,7 @@ export function isFailure(status: number): boolean {
 
 /** Converts a reply by its content, whatever its status. */
 export async function describeReply(reply: Received, conversion: Conversion, services: Services): Promise<LargeOutput> {
-  const { method, raw, full, pages, password } = conversion;
+  const { method, raw, full, fragment, pages, password } = conversion;
   const { documents, signal } = services;
   const failed = isFailure(reply.status);
   const headers: LargeOutput["headers"] = {
@@ -48,7 +49,8 @@ export async function describeReply(reply: Received, conversion: Conversion, ser
   };
   if ("bytes" in reply) {
     if (reply.bytes.length === 0) return output({ Note: method === "HEAD" ? undefined : "The reply has no body." });
-    const text = await convertText({ bytes: reply.bytes, content: reply.content, url: reply.url, raw, full }, signal);
+    const { bytes, content, url } = reply;
+    const text = await convertText({ bytes, content, url, raw, full, fragment }, signal);
     return output({ Note: failed ? undefined : text.notes }, text.body, text.extension);
   }
   const { path } = reply;
@@ -56,7 +58,13 @@ export async function describeReply(reply: Received, conversion: Conversion, ser
     return output({ "Saved-To": path, Size: `${reply.size} bytes` });
   }
   try {
-    const document = await documents.convert({ path, pages, password, signal });
+    const named = reply.content.extension === "pdf" ? /^page=(\d+)/.exec(fragment ?? "")?.[1] : undefined;
+    const document = await documents.convert({
+      path,
+      pages: pages ?? named,
+      password,
+      signal,
+    });
     return output({ ...document.headers, Original: path }, document.markdown);
   } catch (cause) {
     signal?.throwIfAborted();

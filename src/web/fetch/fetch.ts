@@ -1,5 +1,6 @@
 import type { LargeOutput } from "../../kit/output/large-output.ts";
 import { type Conversion, describeReply, isFailure, statusError } from "../content/describe.ts";
+import { fragmentOf } from "../content/fragment.ts";
 import { receive } from "../content/receive.ts";
 import { httpRequest } from "../http/client.ts";
 import type { Services } from "../services.ts";
@@ -20,7 +21,7 @@ export async function fetchUrl(request: FetchRequest, services: Services): Promi
   const headers = { accept: raw ? "*/*" : ACCEPT, ...bodyType, ...request.headers };
   const timeoutMs = request.timeoutSeconds * 1000;
   const reply = await httpRequest({ ...services, url, method, headers, body, timeoutMs }, receive);
-  const output = await describeReply(reply, request, services);
+  const output = await describeReply(reply, { ...request, fragment: fragmentOf(url) }, services);
   if (isFailure(reply.status)) throw await statusError(reply.status, output);
   return output;
 }

@@ -27,7 +27,7 @@ export const fetchFeature = defineFeature({
         body: Type.Optional(Type.String()),
         timeout: Type.Optional(Type.Number({ description: "Seconds" })),
         clone: Type.Optional(Type.Boolean()),
-        frames: Type.Optional(Type.String({ description: "Times in a local video" })),
+        frames: Type.Optional(Type.String({ description: "Times in a video" })),
       }),
       effects: (args) => effectsOf(args, settings),
       describeCall: (args) =>

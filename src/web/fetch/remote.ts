@@ -16,7 +16,9 @@ export async function readRemote(
 ): Promise<LargeOutput> {
   const { url } = route;
   const { timeoutSeconds } = settings;
-  const notes = args.frames ? ["Frames are taken only from a local video file."] : [];
+  const notes = args.frames?.trim()
+    ? ["No frames were taken: this is no video that ffmpeg reads, and its site is not in fetch.videoHosts."]
+    : [];
   const page = (): Promise<LargeOutput> =>
     fetchUrl({ ...args, url, method: methodOf(args), body: args.body || undefined, timeoutSeconds }, services);
   const orPage = (reading: Promise<LargeOutput>): Promise<LargeOutput> =>

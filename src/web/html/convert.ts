@@ -4,6 +4,7 @@ import { removeUnread } from "./clean.ts";
 import { flattenCode } from "./code.ts";
 import { type DomElement, squeeze } from "./dom.ts";
 import { findArticle, findContainer, genreOf } from "./extract.ts";
+import { describeLostFacts, findFacts } from "./facts.ts";
 import { escapeText } from "./inline.ts";
 import { renderMarkdown } from "./markdown.ts";
 import { type Page, parsePage } from "./parse.ts";
@@ -11,26 +12,35 @@ import { newScale, type Weight } from "./weigh.ts";
 
 const LITTLE_CHARS = 500;
 
+interface Options {
+  url: string;
+  full?: boolean;
+  /** Its target is marked in the Markdown. */
+  fragment?: string;
+}
+
 export interface ConvertedPage {
   markdown: string;
   notes: string[];
 }
 
 /** A page's main content as Markdown, or all of it with `full`. Notes say what real content was left out. */
-export function htmlToMarkdown(html: string, { url, full }: { url: string; full?: boolean }): ConvertedPage {
+export function htmlToMarkdown(html: string, { url, full, fragment }: Options): ConvertedPage {
   const load = (): Page => {
-    const page = parsePage(html, url);
+    const page = parsePage(html, url, fragment);
     flattenCode(page.document.body);
     removeUnread(page.document.body);
     return page;
   };
   const page = load();
-  const whole = newScale()(page.document.body);
+  const weigh = newScale();
+  const whole = weigh(page.document.body);
+  const facts = full ? [] : findFacts(page.document.body, weigh);
   const { root, title } = full ? { root: page.document.body, title: page.title } : extract(page, whole, load);
   const content = renderMarkdown(root, page.baseUrl);
   const heading = title && !root.querySelector("h1") ? `# ${escapeText(title)}` : "";
 
-  const notes = [describeLoss(whole, newScale()(root))];
+  const notes = [describeLoss(whole, newScale()(root)), describeLostFacts(facts, root)];
   if (whole.text < 200) {
     if (page.movedTo) notes.push(`The page forwards to ${page.movedTo}`);
     else if (page.hasScripts) notes.push(NEEDS_SCRIPTS);

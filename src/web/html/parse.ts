@@ -1,9 +1,13 @@
 import { Parser } from "htmlparser2";
 import { parseHTML } from "linkedom";
+import { TARGET_MARK } from "../content/fragment.ts";
 import { type DomDocument, type DomElement, names, squeeze } from "./dom.ts";
 
 const FLATTEN_BELOW = 200;
 const MAX_DEPTH = 10_000;
+/** The first may be for screen readers, and be dropped. */
+const MARKED_TEXTS = 3;
+const FIRST_WORD = /[\p{L}\p{N}]\S*/u;
 const UNREAD = names("script style template svg canvas iframe object select textarea datalist noframes title");
 const IMPLIED = names("html head body meta link base");
 const KEPT_ATTRIBUTE =
@@ -20,17 +24,26 @@ export interface Page {
   movedTo?: string;
 }
 
-/** Builds a tree of what can be read. It always has one body, whichever tags the page leaves out or repeats. */
-export function parsePage(html: string, url: string): Page {
+/**
+ * Builds a tree of what can be read. It always has one body, whichever tags the page leaves out or repeats. The texts
+ * at the target of `fragment` get a mark, since the element itself may be an empty link that is cleaned away.
+ */
+export function parsePage(html: string, url: string, fragment = ""): Page {
   const { document }: { document: DomDocument } = parseHTML("<html><head></head><body></body></html>");
   const page: Page = { document, title: "", baseUrl: url, selfDescription: "", hasScripts: false };
   const parents: DomElement[] = [];
   let parent = document.body;
   let unread: { name: string; type?: string; depth: number } | undefined;
   let text = "";
+  let marksLeft = 0;
+  const anchors = fragment ? [fragment, `user-content-${fragment}`] : [];
 
   const flushText = (): void => {
     if (!text) return;
+    if (!unread && marksLeft > 0 && FIRST_WORD.test(text)) {
+      text = text.replace(FIRST_WORD, `$&${TARGET_MARK}`);
+      marksLeft--;
+    }
     if (!unread) parent.appendChild(document.createTextNode(text));
     else if (unread.name === "title") page.title ||= squeeze(text);
     else if (unread.type === "application/ld+json") page.selfDescription += text.match(/"@type":\s*"\w+"/g) ?? "";
@@ -42,6 +55,10 @@ export function parsePage(html: string, url: string): Page {
       flushText();
       if (parents.push(parent) > MAX_DEPTH) throw new Error(`The page is nested more than ${MAX_DEPTH} levels deep.`);
       if (unread) return;
+      if (anchors.includes(attributes.id ?? "") || (name === "a" && anchors.includes(attributes.name ?? ""))) {
+        marksLeft = MARKED_TEXTS;
+        anchors.length = 0;
+      }
       noteMetadata(page, name, attributes, url);
       if (UNREAD.has(name)) unread = { name, type: attributes.type, depth: parents.length };
       if (unread || IMPLIED.has(name)) return;

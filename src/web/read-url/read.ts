@@ -1,9 +1,11 @@
 import type { Output } from "../../kit/output/output.ts";
 import { errorMessage, plural } from "../../kit/output/text.ts";
 import { HttpStatusError } from "../content/describe.ts";
+import { fragmentOf, lineOfFragment } from "../content/fragment.ts";
 import { NEEDS_SCRIPTS } from "../content/kind.ts";
 import { HttpFailure } from "../http/failures.ts";
 import type { Services } from "../services.ts";
+import { withScheme } from "../url.ts";
 import { type Address, addressOf } from "./address.ts";
 import { type Page, readCached, writeCached } from "./cache.ts";
 import { download, type ReadUrlSettings } from "./download.ts";
@@ -30,14 +32,18 @@ export async function readUrl(args: ReadUrlArgs, settings: ReadUrlSettings, serv
   const { page, cache } = await load(address, args.refresh ?? false, settings, services).catch((error: unknown) => {
     throw stripped ? new Error(`${stripped}\n${errorMessage(error)}`, { cause: error }) : error;
   });
-  const { body, position } = pageOf(page.content, args);
+  const fragment = args.offset === undefined ? fragmentOf(withScheme(args.url)) : "";
+  const target = fragment ? lineOfFragment(page.content.split("\n"), fragment) : 0;
+  const unfound =
+    target < 0 ? [`No heading is named #${fragment}, so this starts at the top. fetch finds any anchor.`] : [];
+  const { body, position } = pageOf(page.content, { offset: target + 1, ...args });
   return {
     headers: {
       URL: page.url,
       Source: page.source === "jina" ? "Jina Reader" : undefined,
       Cache: cache,
       Lines: position,
-      Note: [stripped ?? [], page.notes].flat(),
+      Note: [stripped ?? [], unfound, page.notes].flat(),
     },
     body,
     label: address.url.hostname,

@@ -10,7 +10,7 @@ const byClass = (name: string, nodes: Nodes): Element[] => DomUtils.findAll((nod
 /** The page for browsers without JavaScript. */
 export const duckduckgo: Provider = {
   name: "DuckDuckGo",
-  async *pages(query, ask, account) {
+  async *pages(query, { ask }, account) {
     // A word that starts with `!` would send the search to another site.
     const first = new URLSearchParams({ q: withSites(query).replace(/(?<=^|\s)!\S+/g, '"$&"') });
     if (query.recency) first.set("df", query.recency.charAt(0));

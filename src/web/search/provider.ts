@@ -1,6 +1,7 @@
 import type { HttpRequest } from "../http/client.ts";
 import { describeStatus, type ServiceReply } from "../http/service.ts";
-import { type Account, KEY_VARIABLES } from "./settings.ts";
+import type { Account } from "./accounts.ts";
+import { KEY_VARIABLES } from "./settings.ts";
 
 export type Recency = "day" | "week" | "month" | "year";
 
@@ -19,13 +20,23 @@ export interface Hit {
   date?: string;
 }
 
-/** Sends a GET, or a POST of `body`, to a path below the provider's URL. */
-export type Ask = (path: string, request?: Pick<HttpRequest, "headers" | "body">) => Promise<ServiceReply>;
+type Json = Record<string, unknown>;
+
+export interface Channel {
+  /** Sends a GET, or a POST of `body`, to a path below the provider's URL. */
+  ask(path: string, request?: Pick<HttpRequest, "headers" | "body">): Promise<ServiceReply>;
+  /** Where a link redirects to. */
+  targetOf(url: string): Promise<string>;
+  /** Resolves to the events of the reply, as the vendor's API sent them. */
+  askModel(prompt: string, amend: (payload: Json) => Json): Promise<Json[]>;
+}
 
 export interface Provider {
   name: string;
+  /** Its snippets are a model's words. */
+  isModel?: boolean;
   /** One page of results at a time. It ends quietly only when the service said that there are no more. */
-  pages(query: Query, ask: Ask, account: Account): AsyncIterable<Hit[]>;
+  pages(query: Query, channel: Channel, account: Account): AsyncIterable<Hit[]>;
 }
 
 /** For engines that filter by `site:` in the query. */
@@ -35,11 +46,14 @@ export function withSites({ text, include, exclude }: Query): string {
 }
 
 /** Why a reply is not a page of results. */
-export function rejection(reply: ServiceReply, { id, key }: Account): Error {
+export function rejection(reply: ServiceReply, { id, key, isKeyless }: Account): Error {
   const { status, text } = reply;
   const said = describeStatus(reply, key);
   if (key && (status === 401 || text.includes("SUBSCRIPTION_TOKEN_INVALID"))) {
     return new Error(`rejected the key (${said}). Check ${KEY_VARIABLES[id]}.`);
+  }
+  if (isKeyless && status >= 400 && status < 500) {
+    return new Error(`turned the search away (${said}). Try again later, or set ${KEY_VARIABLES[id]}.`);
   }
   // Tavily has codes of its own for a plan's limit and a spending limit.
   if ([402, 432, 433].includes(status)) return new Error(`is out of credit (${said}). Check the plan.`);

@@ -4,7 +4,7 @@ import type { Hit } from "./provider.ts";
 import type { Answer, Findings } from "./search.ts";
 
 /** `kept` is the user's choice, if they made one. Throws when no provider answered at all. */
-export function report({ answers, failures }: Findings, notes: string[], kept?: ReadonlySet<Hit>): Output {
+export function report({ answers, failures, doubts }: Findings, notes: string[], kept?: ReadonlySet<Hit>): Output {
   const providers = [...new Set(answers.flatMap((answer) => answer.providers))];
   if (providers.length === 0) {
     const heading = "The search was blocked or failed, so there may well be matches.";
@@ -22,7 +22,7 @@ export function report({ answers, failures }: Findings, notes: string[], kept?: 
       Provider: providers.join(", "),
       Results: kept ? `${kept.size} of ${total}, chosen by the user` : total || "none",
       Failed: failures,
-      Note: notes,
+      Note: [...doubts, ...notes],
     },
     body: answers.map(section).join("\n\n"),
     label: "search",

@@ -4,7 +4,7 @@ import { duckduckgoPage, KEYS, serveSearch } from "../fixtures/search-services.t
 
 test("with no key and no display, a search pages through DuckDuckGo and tells blocked from no matches", async () => {
   const { asked, replies, urls } = await serveSearch();
-  const { pi } = await startPi({ settings: { webSearch: urls("duckduckgo") } });
+  const { pi } = await startPi({ settings: { webSearch: urls("duckduckgo", "tavily", "exaMcp") } });
   replies.duckduckgo = ({ fields }) => [
     200,
     fields.vqd

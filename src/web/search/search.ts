@@ -1,19 +1,27 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { clip, errorMessage, oneLine } from "../../kit/output/text.ts";
-import type { Authorize } from "../http/client.ts";
 import { HttpFailure, isRefusal } from "../http/failures.ts";
-import { askService } from "../http/service.ts";
-import type { Services } from "../services.ts";
-import { below, isInDomain } from "../url.ts";
+import { isInDomain } from "../url.ts";
+import type { Account } from "./accounts.ts";
+import { channelFor, type SearchServices } from "./channel.ts";
 import { duckduckgo } from "./duckduckgo.ts";
-import { brave, exa, searxng, tavily } from "./json-providers.ts";
-import type { Ask, Hit, Provider, Query } from "./provider.ts";
-import type { Account, ProviderId } from "./settings.ts";
+import { exaMcp } from "./exa-mcp.ts";
+import { brave, exa, parallel, perplexity, searxng, tavily } from "./json-providers.ts";
+import { gemini, openai } from "./model-providers.ts";
+import type { Hit, Provider, Query } from "./provider.ts";
+import type { ProviderId } from "./settings.ts";
 
-export const PROVIDERS: Record<ProviderId, Provider> = { searxng, brave, exa, tavily, duckduckgo };
+const PROVIDERS: Record<ProviderId, Provider> = {
+  searxng,
+  brave,
+  exa,
+  tavily,
+  perplexity,
+  parallel,
+  gemini,
+  openai,
+  duckduckgo,
+};
 const MAX_PAGES = 3;
-const TIMEOUT_MS = 20_000;
-const LONGEST_WAIT_SECONDS = 2;
 const TRACKING = /^(utm_.*|fbclid|gclid|msclkid)$/;
 
 export interface Answer {
@@ -29,18 +37,30 @@ export interface Findings {
   answers: Answer[];
   /** A sentence for each provider that failed. */
   failures: string[];
+  /** What to bear in mind about the hits. */
+  doubts: string[];
+}
+
+export function nameOf(account: Account): string {
+  return `${providerOf(account).name}${account.isKeyless ? " (keyless)" : ""}`;
+}
+
+function providerOf({ id, isKeyless }: Account): Provider {
+  return id === "exa" && isKeyless ? exaMcp : PROVIDERS[id];
 }
 
 /** Runs the queries in turn, since a burst is what gets a client blocked. */
-export async function search(queries: Query[], accounts: Account[], services: Services): Promise<Findings> {
+export async function search(queries: Query[], accounts: Account[], services: SearchServices): Promise<Findings> {
   const failures = new Map<ProviderId, string>();
+  const doubts = new Set<string>();
   const listed = new Set<string>();
   const answers: Answer[] = [];
   for (const query of queries) {
     let providers: string[] = [];
     const found = new Map<string, Hit>();
     for (const account of accounts.filter(({ id }) => !failures.has(id))) {
-      const { name } = PROVIDERS[account.id];
+      if (account.isKeyless && providers.length > 0) break;
+      const name = nameOf(account);
       services.progress?.(`Asking ${name} for ${query.text}`);
       try {
         await gather(found, query, account, services);
@@ -53,6 +73,8 @@ export async function search(queries: Query[], accounts: Account[], services: Se
       // A throttled service can answer with an empty success, so only hits end the chain.
       if (found.size > 0) {
         providers = [name];
+        if (providerOf(account).isModel)
+          doubts.add(`Snippets from ${name} are its model's words, and dates unchecked.`);
         break;
       }
     }
@@ -65,13 +87,18 @@ export async function search(queries: Query[], accounts: Account[], services: Se
       repeated: found.size - fresh.length,
     });
   }
-  return { answers, failures: [...failures.values()] };
+  return { answers, failures: [...failures.values()], doubts: [...doubts] };
 }
 
 /** Adds to `found` as it goes, so that a later page's failure keeps the earlier ones. */
-async function gather(found: Map<string, Hit>, query: Query, account: Account, services: Services): Promise<void> {
+async function gather(
+  found: Map<string, Hit>,
+  query: Query,
+  account: Account,
+  services: SearchServices,
+): Promise<void> {
   let pages = 0;
-  for await (const hits of PROVIDERS[account.id].pages(query, askerFor(account, services), account)) {
+  for await (const hits of providerOf(account).pages(query, channelFor(account, services), account)) {
     for (const hit of hits) {
       const url = URL.parse(hit.url);
       if (!url || !isWanted(url, query) || found.has(identityOf(url)) || found.size >= query.count) continue;
@@ -93,20 +120,4 @@ function isWanted({ protocol, hostname }: URL, { include, exclude }: Query): boo
 function identityOf(url: URL): string {
   const fields = [...url.searchParams].filter(([name]) => !TRACKING.test(name)).sort();
   return `${url.host.replace(/^www\./, "")}${url.pathname.replace(/\/$/, "")}?${new URLSearchParams(fields)}`;
-}
-
-function askerFor(account: Account, { authorize, signal }: Services): Ask {
-  // A search only reads, even where its API takes a POST. No redirect is followed, so this covers no other URL.
-  const asRead: Authorize | undefined = authorize && ((effect) => authorize({ ...effect, method: "GET" }));
-  return async (path, request) => {
-    const target = { url: below(account.url, path), method: request?.body ? "POST" : "GET", followRedirects: false };
-    const send = (): ReturnType<Ask> =>
-      askService({ ...request, ...target, timeoutMs: TIMEOUT_MS, signal, authorize: asRead });
-    const reply = await send();
-    // Brave's smallest plan allows one request a second.
-    const wait = Number.parseInt(String(reply.headers["retry-after"] ?? reply.headers["x-ratelimit-reset"]), 10);
-    if (reply.status !== 429 || !(wait <= LONGEST_WAIT_SECONDS)) return reply;
-    await sleep(wait * 1000, undefined, { signal });
-    return send();
-  };
 }

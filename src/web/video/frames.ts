@@ -12,27 +12,46 @@ import { formatTime, parseTime } from "./time.ts";
 const MAX_FRAMES = 12;
 const SAMPLE_FRAMES = 4;
 const FIT = "scale='min(1280,iw)':'min(1280,ih)':force_original_aspect_ratio=decrease";
+export const CONTAINERS = "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv";
 // A playlist under a video's name could make ffmpeg open other files or the network.
-const ONLY_THIS_FILE = ["-protocol_whitelist", "file", "-format_whitelist", "mov,matroska,avi,mpeg,mpegts,ogg,asf,flv"];
+const ONLY_THIS_FILE = ["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS];
 
-/** Frames of a local video as images: at the times given, or spread over its length. */
+export class NotAVideo extends Error {}
+
+interface Video {
+  name: string;
+  /** ffmpeg's arguments that open it. */
+  input: string[];
+  env?: NodeJS.ProcessEnv;
+}
+
 export async function readFrames(
   path: string,
   wanted: string | undefined,
   timeoutMs: number,
-  { signal, progress }: Services,
+  services: Services,
 ): Promise<AgentToolResult<undefined>> {
   if (!(await stat(path).catch(() => undefined))?.isFile()) throw new Error(`There is no video file at ${path}.`);
-  const input = ["-v", "error", ...ONLY_THIS_FILE, "-i", `file:${path}`];
+  return takeFrames({ name: path, input: [...ONLY_THIS_FILE, "-i", `file:${path}`] }, wanted, timeoutMs, services);
+}
+
+/** Frames as images: at the times given, or spread over its length. */
+export async function takeFrames(
+  { name, input: opening, env }: Video,
+  wanted: string | undefined,
+  timeoutMs: number,
+  { signal, progress }: Services,
+): Promise<AgentToolResult<undefined>> {
+  const input = ["-v", "error", ...opening];
   const entries = ["-select_streams", "V:0", "-show_entries", "stream=width,height:format=duration", "-of", "json"];
-  const probe = await outputOf("ffprobe", [...input, ...entries], { timeoutMs, signal }).then(
+  const probe = await outputOf("ffprobe", [...input, ...entries], { timeoutMs, signal, env }).then(
     jsonObject,
     (cause: unknown) => {
-      throw new Error(`Cannot read ${path} as a video. ${errorMessage(cause)}`, { cause });
+      throw new NotAVideo(`Cannot read ${name} as a video. ${errorMessage(cause)}`, { cause });
     },
   );
   const [picture] = recordsIn(probe?.streams);
-  if (!picture) throw new Error(`${path} has no picture to take frames from.`);
+  if (!picture) throw new Error(`${name} has no picture to take frames from.`);
   // A recording that was streamed to its file states no length.
   const duration = Number(isRecord(probe?.format) && probe.format.duration) || undefined;
   const times = chooseTimes(wanted, duration);
@@ -40,9 +59,9 @@ export async function readFrames(
   const files: string[] = [];
   for (const time of times) {
     progress?.(`Taking frame ${files.length + 1} of ${times.length}`);
-    const file = await newSpillPath(basename(path), "jpg");
+    const file = await newSpillPath(basename(name), "jpg");
     const output = ["-map", "0:V:0", "-frames:v", "1", "-vf", FIT, "-q:v", "4", "-update", "1", file];
-    await outputOf("ffmpeg", ["-nostdin", "-ss", `${time}`, ...input, ...output], { timeoutMs, signal });
+    await outputOf("ffmpeg", ["-nostdin", "-ss", `${time}`, ...input, ...output], { timeoutMs, signal, env });
     if (!(await stat(file).catch(() => undefined)))
       throw new Error(`There is no frame at ${time} s. Choose an earlier time.`);
     files.push(file);

@@ -1,40 +1,19 @@
 import type { Output } from "../../kit/output/output.ts";
 import { errorMessage } from "../../kit/output/text.ts";
-import { findProgram } from "../../kit/process/processes.ts";
 import type { FetchSettings } from "../fetch/settings.ts";
-import { authorizeRead } from "../http/addresses.ts";
-import { askService, jsonObject, recordsIn, stringIn } from "../http/service.ts";
-import { outputOf } from "../programs.ts";
+import { askService, recordsIn, stringIn } from "../http/service.ts";
 import type { Services } from "../services.ts";
 import { chooseTrack, type Track } from "./captions.ts";
+import { type Description, describeVideo, MAX_LISTED } from "./describe.ts";
 import { formatTime } from "./time.ts";
 import { transcriptOf } from "./transcript.ts";
-
-const MAX_LISTED = 50;
-// The user's own configuration could add cookies, downloads or commands.
-const DESCRIBE_ONLY = [
-  "--ignore-config",
-  "--no-cache-dir",
-  "--no-warnings",
-  "--dump-single-json",
-  "--ignore-no-formats-error",
-  "--no-playlist",
-  "--flat-playlist",
-  `--playlist-items=1:${MAX_LISTED}`,
-  // Some sites list their captions only when asked; with --dump-single-json nothing is written.
-  "--write-subs",
-  "--write-auto-subs",
-];
 
 /** A video's title, chapters and transcript. The video itself is never downloaded. */
 export async function readVideo(url: string, settings: FetchSettings, services: Services): Promise<Output> {
   const address = new URL(url);
-  if (findProgram("yt-dlp")) await authorizeRead(address, services.authorize);
   const timeoutMs = settings.timeoutSeconds * 1000;
-  services.progress?.("Asking yt-dlp about the video");
-  const options = { timeoutMs, signal: services.signal, maxBytes: 2 ** 26 };
-  const video = jsonObject(await outputOf("yt-dlp", [...DESCRIBE_ONLY, "--", address.href], options));
-  if (!video) throw new Error("yt-dlp found no video.");
+  const description = await describeVideo(address, timeoutMs, services);
+  const { video, withheld } = description;
 
   const entries = recordsIn(video.entries).map(
     (entry) => `- ${stringIn(entry.title)} ${stringIn(entry.webpage_url ?? entry.url)}`,
@@ -44,7 +23,8 @@ export async function readVideo(url: string, settings: FetchSettings, services: 
   );
   const track = chooseTrack(video, settings.captionLanguages);
   const notes = entries.length >= MAX_LISTED ? [`Only the first ${MAX_LISTED} videos are listed.`] : [];
-  if (!track && entries.length === 0) notes.push("The video has no captions, so there is no transcript.");
+  if (!track && entries.length === 0) notes.push(whyNoTranscript(description));
+  if (track && withheld) notes.push(`The site withholds the video itself. ${withheld}`);
   const transcript = await (track && readTrack(track, timeoutMs, services))?.catch((error: unknown) => {
     services.signal?.throwIfAborted();
     notes.push(`The transcript could not be read. ${errorMessage(error)}`);
@@ -70,6 +50,12 @@ export async function readVideo(url: string, settings: FetchSettings, services: 
     label: address.hostname,
     untrusted: true,
   };
+}
+
+function whyNoTranscript({ withheld, captionTrouble }: Description): string {
+  if (withheld) return `The site withholds this video, so it is not known whether it has captions. ${withheld}`;
+  if (captionTrouble) return `The video may have captions, but they could not be listed. ${captionTrouble}`;
+  return "The video has no captions, so there is no transcript.";
 }
 
 async function readTrack({ url, data }: Track, timeoutMs: number, services: Services): Promise<string> {
