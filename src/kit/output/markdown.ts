@@ -23,3 +23,15 @@ export function pipeTable(rows: readonly (readonly string[])[]): string {
   const [header = [], ...body] = rows;
   return [line(header), `|${" --- |".repeat(width)}`, ...body.map(line)].join("\n");
 }
+
+/** For each line: its level as a heading, 0 for other text, and undefined inside a listing. */
+export function headingLevels(lines: readonly string[]): (number | undefined)[] {
+  let open = "";
+  return lines.map((line) => {
+    const fence = /^\s*(`{3,}|~{3,})/.exec(line)?.[1] ?? "";
+    const wasOpen = open !== "";
+    if (!wasOpen) open = fence;
+    else if (fence.startsWith(open) && line.trim() === fence) open = "";
+    return wasOpen ? undefined : (/^(#{1,6}) /.exec(line)?.[1]?.length ?? 0);
+  });
+}

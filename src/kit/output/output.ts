@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { headingLevels } from "./markdown.ts";
 import { newSpillPath } from "./spill.ts";
 import { clip, oneLine, plainText } from "./text.ts";
 
@@ -76,12 +77,9 @@ export function fenceUntrusted(text: string): string {
 /** Markdown headings with their line numbers; the deepest levels are dropped until the rest fit. */
 function outline(lines: readonly string[]): string[] {
   let headings: { level: number; row: string }[] = [];
-  let fence: string | undefined;
+  const levels = headingLevels(lines);
   for (const [index, line] of lines.entries()) {
-    const marker = /^ {0,3}(`{3,}|~{3,})/.exec(line)?.[1];
-    if (marker && !fence) fence = marker;
-    else if (fence && marker?.startsWith(fence)) fence = undefined;
-    const level = fence ? undefined : /^(#{1,6}) /.exec(line)?.[1]?.length;
+    const level = levels[index];
     if (level) headings.push({ level, row: `${index + 1}: ${clip(line, 100)}` });
   }
   const total = headings.length;

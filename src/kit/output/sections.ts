@@ -1,4 +1,5 @@
 // Picks the sections of a Markdown text that match a few words.
+import { headingLevels } from "./markdown.ts";
 import { clip } from "./text.ts";
 
 const BUDGET_CHARS = 12_000;
@@ -61,15 +62,12 @@ function show({ line, heading, text }: Part): string {
 function partsOf(lines: readonly string[]): Part[] {
   const parts: Part[] = [];
   let headings: string[] = [];
-  let fence: string | undefined;
+  const levels = headingLevels(lines);
   for (const [index, line] of lines.entries()) {
-    const marker = /^ {0,3}(`{3,}|~{3,})/.exec(line)?.[1];
-    if (marker && !fence) fence = marker;
-    else if (fence && marker?.startsWith(fence)) fence = undefined;
-    const level = fence ? undefined : /^(#{1,6}) /.exec(line)?.[1]?.length;
+    const level = levels[index];
     if (level) headings = [...Array.from({ length: level - 1 }, (_, at) => headings[at] ?? ""), line];
     const last = parts.at(-1);
-    const isFull = (last?.text.length ?? 0) > (line === "" && !fence ? PART_CHARS : 2 * PART_CHARS);
+    const isFull = (last?.text.length ?? 0) > (line === "" && level !== undefined ? PART_CHARS : 2 * PART_CHARS);
     if (last && !level && !isFull) last.text += `\n${line}`;
     else parts.push({ line: index + 1, heading: headings.at(-1) ?? "", trail: headings.join("\n"), text: line });
   }

@@ -1,4 +1,5 @@
 // The part of a page that a URL's `#fragment` names.
+import { headingLevels } from "../../kit/output/markdown.ts";
 
 /** The converter leaves it in the text at the fragment's target. It is a noncharacter, so no page has it. */
 export const TARGET_MARK = "\ufdd0";
@@ -42,18 +43,6 @@ export function sectionAt(marked: string, fragment: string): { markdown: string;
     markdown: lines.slice(start, end).join("\n").replaceAll(TARGET_MARK, "").trimEnd(),
     notes: [`This is the section at #${fragment}, ${place}. Leave the fragment out for the whole page.`],
   };
-}
-
-/** For each line: its level as a heading, 0 for other text, and undefined inside a listing. */
-function headingLevels(lines: string[]): (number | undefined)[] {
-  let open = "";
-  return lines.map((line) => {
-    const fence = /^\s*(`{3,}|~{3,})/.exec(line)?.[1] ?? "";
-    const wasOpen = open !== "";
-    if (!wasOpen) open = fence;
-    else if (fence.startsWith(open) && line.trim() === fence) open = "";
-    return wasOpen ? undefined : (/^(#{1,6}) /.exec(line)?.[1]?.length ?? 0);
-  });
 }
 
 function lettersOf(text: string): string {
