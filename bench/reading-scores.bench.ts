@@ -35,7 +35,8 @@ const benchmark: Benchmark = async ({ corpus }) => {
     else documentation.set(name, scorer.scoreExpect(markdown, expected(stem)).score);
   }
   for (const file of readdirSync(join(corpus, "docs")).filter((name) => !name.endsWith(".json"))) {
-    const result = await convertDocument({ path: resolve(corpus, "docs", file) }, "builtin").then(
+    // The corpus expects a scan to be refused, as it is for a model that can look at it. Others get OCR.
+    const result = await convertDocument({ path: resolve(corpus, "docs", file), takesImages: true }, "builtin").then(
       ({ markdown }) => markdown,
       // The file's name must not earn the mark for naming the cause.
       (error: unknown) => ({ error: errorMessage(error).replace(file, "") }),

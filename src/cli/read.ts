@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { convertDocument, type PdfEngine } from "../documents/reading/convert.ts";
-import { isDocumentExtension } from "../documents/reading/formats.ts";
+import { isDocumentExtension, textFormatOf } from "../documents/reading/formats.ts";
 import { features } from "../index.ts";
 import { type LargeOutput, takeFromWorker } from "../kit/output/large-output.ts";
 import { oneLine, plainText } from "../kit/output/text.ts";
@@ -75,7 +75,8 @@ async function readLocal(
   if (!file?.isFile()) throw new Error(`There is no file at ${path}. For a web page, start with https://.`);
   if (file.size === 0) throw new Error(`${path} is empty.`);
   const extension = extname(path).slice(1).toLowerCase();
-  if (!documents.reads(extension)) {
+  const isConvertedText = textFormatOf(extension) && !choices.raw;
+  if (!documents.reads(extension) && !isConvertedText) {
     if (file.size > MAX_TEXT_MB * 2 ** 20)
       throw new Error(`${path} is larger than the ${MAX_TEXT_MB} MB limit for text.`);
     const bytes = await readFile(path);

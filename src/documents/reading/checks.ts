@@ -49,3 +49,10 @@ export async function checkLibreOffice(signal: AbortSignal): Promise<Finding> {
     ? { status: "PASS", evidence: stdout.trim() }
     : { status: "WARN", evidence: `soffice failed: ${stderr}`, remedy };
 }
+
+export function checkScanPrograms(): Finding {
+  const missing = ["tesseract", "pdftoppm"].filter((program) => !findProgram(program));
+  if (missing.length === 0) return { status: "PASS", evidence: "tesseract and pdftoppm are on PATH." };
+  const remedy = "Install tesseract for OCR of scanned pages, and poppler to show whole pages as images.";
+  return { status: "SKIP", evidence: `Not on PATH: ${missing.join(", ")}.`, remedy };
+}

@@ -87,8 +87,11 @@ describe("PDF", () => {
   });
 
   test("reports scanned pages, and refuses a file of nothing else", async () => {
-    const { headers } = await convert("a.pdf", samplePdf([prose("Typed."), "scan", "scan"]));
-    expect(headers.Note).toEqual(["Scanned pages left out, since OCR is not built in: 2-3."]);
+    const { headers } = await convert("a.pdf", samplePdf([prose("Typed."), "scan", "scan"]), { takesImages: true });
+    expect(headers.Note).toEqual([
+      "Scanned pages left out: 2-3.",
+      "To see a page, call doc_to_md with pages and image: true.",
+    ]);
     await expect(convert("a.pdf", samplePdf(["scan"]))).rejects.toThrow(/only scanned images.*OCR/);
   });
 

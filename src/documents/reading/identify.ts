@@ -21,6 +21,7 @@ export async function identify(bytes: Buffer, extension: string): Promise<string
     });
   });
   const format = formatFromBytes(bytes);
+  if (format === "xlsx" && bytes.includes("xl/workbook.bin")) return "xlsb";
   if (format) return format === "xlsx" && isOldOffice(bytes) ? "xls" : format;
   if (isOldOffice(bytes) && /^(doc|ppt|xls)$/.test(extension)) return extension;
   throw new Error(describeOther(bytes, start, extension));

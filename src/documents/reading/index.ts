@@ -1,11 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { fileOf } from "../../kit/effects.ts";
 import { defineFeature } from "../../kit/feature.ts";
+import { textOf } from "../../kit/output/text.ts";
 import type { DocumentsPort } from "../../kit/ports/documents.ts";
 import { resolvePath } from "../../kit/storage/resolve-path.ts";
-import { isDocumentExtension } from "./formats.ts";
+import { isDocumentExtension, textFormatOf } from "./formats.ts";
+
+const takesImages = (ctx: ExtensionContext): boolean => ctx.model?.input.includes("image") ?? false;
 
 export const reading = defineFeature({
   id: "documents",
@@ -26,7 +30,7 @@ export const reading = defineFeature({
     kit.addTool({
       name: "doc_to_md",
       label: "Document to Markdown",
-      description: "Convert a local PDF, DOCX, PPTX or XLSX file to Markdown.",
+      description: "Convert a local PDF, Office, CSV or notebook file to Markdown.",
       signature: "{path,pages?,password?} PDF/Office",
       parameters: Type.Object({
         path: Type.String(),
@@ -34,29 +38,41 @@ export const reading = defineFeature({
           Type.Union([Type.String(), Type.Number()], { description: "Pages, slides or sheets: 1-3,7" }),
         ),
         password: Type.Optional(Type.String({ description: "Of an encrypted PDF" })),
+        image: Type.Optional(Type.Boolean({ description: "Show a PDF's pages as images" })),
       }),
       effects: ({ path }) => [{ kind: "read", path }],
       describeCall: ({ path = "", pages }) => (pages ? `${path} pages ${pages}` : path),
-      async execute(_id, { path, pages, password }, signal, _onUpdate, ctx) {
+      async execute(_id, { path, pages, password, image }, signal, _onUpdate, ctx) {
+        const request = { path: resolvePath(path, ctx.cwd), pages, password, signal, takesImages: takesImages(ctx) };
+        if (image && !request.takesImages)
+          throw new Error("This model does not take images. Leave out image, and scanned pages are read by OCR.");
+        if (image) return (await import("./show-pages.ts")).showPages(request);
         const { presentLarge } = await import("../../kit/output/large-output.ts");
-        const request = { path: resolvePath(path, ctx.cwd), pages, password, signal };
         const { markdown, headers } = await documents.convert(request);
         return presentLarge({ headers, body: markdown, label: basename(path), untrusted: true }, signal);
       },
     });
 
-    kit.onResult("rewrite", async ({ tool, input, effects, caller, signal }, { isError }) => {
+    kit.onResult("rewrite", async ({ tool, input, effects, caller, signal, ctx }, { isError, content }) => {
       const [read] = effects;
       if (tool !== "read" || read?.kind !== "read") return undefined;
       const path = fileOf(read, caller.cwd);
       const extension = extname(path).slice(1).toLowerCase();
-      // RTF is text, which the model may mean to edit.
-      if (!isDocumentExtension(extension) || extension === "rtf") return undefined;
+      const textFormat = textFormatOf(extension);
+      // RTF is text, which the model may mean to edit. So is a table, unless Pi could not decode it.
+      const isMisread = textFormat === "table" && !isError && /[\0\ufffd]/.test(textOf(content));
+      const isConverted = isDocumentExtension(extension) ? extension !== "rtf" : textFormat === "notebook" || isMisread;
+      if (!isConverted) return undefined;
       const offset = typeof input.offset === "number" ? input.offset : undefined;
       const limit = typeof input.limit === "number" ? input.limit : undefined;
       // Pi counts the lines of the raw bytes, so a good offset can fail. Any other failure stands.
       if (isError && (offset === undefined || !existsSync(path))) return undefined;
-      return (await import("./read-result.ts")).readDocument(documents, { path, offset, limit, signal });
+      const { readDocument } = await import("./read-result.ts");
+      const result = await readDocument(documents, { path, offset, limit, signal, takesImages: takesImages(ctx) });
+      // A broken notebook is shown as it is, so that it can be mended.
+      const isMendable =
+        textFormat === "notebook" && !isError && textOf(result.content ?? []).startsWith("Cannot convert");
+      return isMendable ? { content: [...(result.content ?? []), ...content] } : result;
     });
 
     const checks = (): Promise<typeof import("./checks.ts")> => import("./checks.ts");
@@ -67,6 +83,7 @@ export const reading = defineFeature({
         id: "documents.pymupdf4llm",
         run: async (_ctx, signal) => (await checks()).checkPymupdf(settings.pdfEngine, signal),
       },
+      { id: "documents.scans", run: async () => (await checks()).checkScanPrograms() },
       { id: "documents.libreoffice", run: async (_ctx, signal) => (await checks()).checkLibreOffice(signal) },
     );
   },

@@ -19,9 +19,13 @@ export interface Extraction {
   engine: string;
   /** Set when a lesser engine stood in. */
   fallbackReason?: string;
-  paging?: { unit: "page" | "slide" | "sheet"; total: number };
+  paging?: { unit: "page" | "slide" | "sheet" | "cell"; total: number };
   parts: Part[];
   notes: string[];
+  /** Pages of a PDF that gave no text: pictures of pages, and those that are empty or drawn as outlines. */
+  unread?: { scanned: number[]; blank: number[] };
+  /** A look at some page would show more than its text does. */
+  hasPictures?: boolean;
 }
 
 /** The error's code for an old format that the built-in engine could not read, but LibreOffice might. */

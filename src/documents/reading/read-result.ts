@@ -12,7 +12,7 @@ let latest: { key: string; lines: string[]; headers: ConvertedDocument["headers"
 /** What Pi's `read` returns for a document: a stretch of its Markdown, paged as a text file would be. */
 export async function readDocument(
   documents: DocumentsPort,
-  request: { path: string; offset?: number; limit?: number; signal?: AbortSignal },
+  request: { path: string; offset?: number; limit?: number; signal?: AbortSignal; takesImages: boolean },
 ): Promise<ToolResultEventResult> {
   const result = (text: string, isError: boolean): ToolResultEventResult => ({
     content: textResult(text).content,
@@ -21,11 +21,11 @@ export async function readDocument(
     isError,
   });
   try {
-    const { path, signal } = request;
+    const { path, signal, takesImages } = request;
     const { mtimeMs, size } = await stat(path);
-    const key = JSON.stringify([path, mtimeMs, size]);
+    const key = JSON.stringify([path, mtimeMs, size, takesImages]);
     if (latest?.key !== key) {
-      const { markdown, headers } = await documents.convert({ path, signal });
+      const { markdown, headers } = await documents.convert({ path, signal, takesImages });
       latest = { key, lines: markdown.split("\n"), headers };
     }
     return result(stretchOf(latest, request), false);

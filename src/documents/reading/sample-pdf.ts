@@ -7,12 +7,12 @@ export interface SampleLine {
   x?: number;
   /** Points below the line before; 14 unless given. */
   drop?: number;
+  /** Reads from bottom to top. */
+  isSideways?: boolean;
 }
 
 /** A small real PDF of ASCII text, for the doctor's probe and for tests. A `"scan"` page is one image. */
 export function samplePdf(pages: readonly (readonly SampleLine[] | "scan")[]): Buffer {
-  const stream = (content: string, entries = ""): string =>
-    `<<${entries}/Length ${content.length}>>\nstream\n${content}\nendstream`;
   const fonts = Object.entries(FONTS).map(([name, face]) => `/${name}<</Type/Font/Subtype/Type1/BaseFont/${face}>>`);
   const objects = [
     "<</Type/Catalog/Pages 2 0 R>>",
@@ -26,6 +26,15 @@ export function samplePdf(pages: readonly (readonly SampleLine[] | "scan")[]): B
       ];
     }),
   ];
+  return pdfOf(objects);
+}
+
+export function stream(content: string, entries = ""): string {
+  return `<<${entries}/Length ${content.length}>>\nstream\n${content}\nendstream`;
+}
+
+/** The objects are numbered from 1, and the first is the catalogue. */
+export function pdfOf(objects: readonly string[]): Buffer {
   let file = "%PDF-1.4\n";
   let index = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
   for (const [number, object] of objects.entries()) {
@@ -37,11 +46,11 @@ export function samplePdf(pages: readonly (readonly SampleLine[] | "scan")[]): B
   );
 }
 
-function drawText(lines: readonly SampleLine[]): string {
+export function drawText(lines: readonly SampleLine[]): string {
   let y = 730;
-  const commands = lines.map(({ text, font = "plain", size = 11, x = 72, drop = 14 }) => {
+  const commands = lines.map(({ text, font = "plain", size = 11, x = 72, drop = 14, isSideways }) => {
     y -= drop;
-    return `BT /${font} ${size} Tf ${x} ${y} Td (${text.replace(/[()\\]/g, "\\$&")}) Tj ET`;
+    return `BT /${font} ${size} Tf ${isSideways ? "0 1 -1 0" : "1 0 0 1"} ${x} ${y} Tm (${text.replace(/[()\\]/g, "\\$&")}) Tj ET`;
   });
   return commands.join("\n");
 }

@@ -4,6 +4,8 @@ export interface DocumentRequest {
   /** Pages, slides or sheets, such as `1-3,7`. */
   pages?: string | number;
   password?: string;
+  /** The reader can look at a scanned page, so it is told how, and OCR is not run. */
+  takesImages?: boolean;
   signal?: AbortSignal;
 }
 

@@ -1,4 +1,6 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { posix } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
+import { strToU8, unzipSync, zipSync } from "fflate";
 import { DomUtils, parseDocument } from "htmlparser2";
 
 const MAX_UNPACKED_MB = 500;
@@ -10,6 +12,8 @@ export class OfficePackage {
   readonly #files: Record<string, Uint8Array>;
   /** Markdown that stands in the parts as a plain word, which the engine passes through unescaped. */
   readonly #held: { block: string; inline: string }[] = [];
+  /** Part names ignore letter case. */
+  readonly #spellings: Map<string, string>;
   readonly notes: string[] = [];
 
   constructor(bytes: Uint8Array) {
@@ -22,6 +26,7 @@ export class OfficePackage {
         return true;
       },
     });
+    this.#spellings = new Map(Object.keys(this.#files).map((name) => [name.toLowerCase(), name]));
   }
 
   names(pattern: RegExp): string[] {
@@ -29,16 +34,42 @@ export class OfficePackage {
   }
 
   read(name: string): string {
-    const bytes = this.#files[name];
-    return bytes ? strFromU8(bytes) : "";
+    const bytes = this.#files[this.#spellings.get(name.toLowerCase()) ?? name];
+    if (!bytes) return "";
+    return decodeBuffer(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), {
+      transportLayerEncodingLabel: "utf-8",
+    });
+  }
+
+  /** What a part links to, by id. A target inside the file is the name of a part. */
+  links(name: string): Map<string, { type: string; target: string }> {
+    const folder = posix.dirname(name);
+    const entries = findElements(
+      this.read(posix.join(folder, "_rels", `${posix.basename(name)}.rels`)),
+      "Relationship",
+    );
+    return new Map(
+      entries.map(({ attribs: { Id = "", Type = "", Target = "", TargetMode } }) => {
+        const type = posix.basename(Type);
+        const isPart = TargetMode !== "External" && type !== "hyperlink";
+        return [
+          Id,
+          { type, target: isPart ? posix.resolve("/", folder, Target.replaceAll("\\", "/")).slice(1) : Target },
+        ];
+      }),
+    );
+  }
+
+  related(name: string, wanted: string): string[] {
+    return [...this.links(name).values()].filter(({ type }) => type === wanted).map(({ target }) => target);
   }
 
   write(name: string, xml: string): void {
-    this.#files[name] = strToU8(xml);
+    this.#files[this.#spellings.get(name.toLowerCase()) ?? name] = strToU8(xml);
   }
 
   hold(block: string, inline = block): string {
-    return `RIGHELD${this.#held.push({ block, inline }) - 1}X`;
+    return `RIGHELD${this.#held.push({ block: this.release(block), inline: this.release(inline) }) - 1}X`;
   }
 
   release(markdown: string): string {
@@ -71,4 +102,12 @@ export function childElements(element: XmlElement): XmlElement[] {
 
 export function textIn(element: XmlElement): string {
   return DomUtils.textContent(element);
+}
+
+export function escapeXml(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
+export function unescapeXml(xml: string): string {
+  return xml.includes("&") ? DomUtils.textContent(parseDocument(xml, { xmlMode: true })) : xml;
 }

@@ -2,17 +2,29 @@ import { codeBlock, codeSpan } from "../../../kit/output/markdown.ts";
 import { plural } from "../../../kit/output/text.ts";
 import { replaceEquations } from "./equations.ts";
 import { childElements, findElements, localName, type OfficePackage, textIn } from "./package.ts";
+import { withComments, withHeadersAndFooters } from "./word-margins.ts";
+import { withNumbers } from "./word-numbers.ts";
+import { run, withFormValues, withPrintedText, withTrackedChanges } from "./word-runs.ts";
+import { stylesOf } from "./word-styles.ts";
 
+const FORMER_FORMATTING = /<w:([pr]PrChange)\b[^>]*(?<!\/)>.*?<\/w:\1>/gs;
 const MONOSPACED = /courier|mono(?!type)|consolas|menlo|monaco|lucida console|cascadia|source code|fira code/i;
 const INNERMOST_PARAGRAPH = /<w:p(?: [^>]*)?(?<!\/)>(?:(?!<w:p[ >]).)*?<\/w:p>/gs;
 const CODE_LINES = /(?:<rig-code>\d+<\/rig-code>\s*)+/g;
 
-/** Keeps equations as TeX, and turns paragraphs set in a monospaced font into listings. */
-export function prepareWord(office: OfficePackage): void {
-  const run = (text: string): string => `<w:r><w:t>${text}</w:t></w:r>`;
-  for (const name of office.names(/^word\/(document\d*|footnotes|endnotes)\.xml$/)) {
+/** Writes into the text all that the engine would drop or get wrong. Returns the XML whose text must come out. */
+export function prepareWord(office: OfficePackage): string {
+  const styles = stylesOf(office);
+  const numbering = office.read("word/numbering.xml");
+  const printed = (xml: string): string => withPrintedText(xml.replace(/<(\/?)w:delText\b/g, "<$1w:t"), styles);
+  const main = office.related("", "officeDocument")[0] ?? "word/document.xml";
+  const parts = [main, ...office.names(/^word\/(footnotes|endnotes)\.xml$/)];
+  for (const name of parts) {
     const lines: string[] = [];
-    const xml = replaceEquations(office.read(name), (tex) => run(office.hold(tex)))
+    const whole = name === main ? withHeadersAndFooters(office.read(name), office) : office.read(name);
+    const current = replaceEquations(whole.replace(FORMER_FORMATTING, ""), (tex) => run(office.hold(tex)));
+    const spelled = withTrackedChanges(withNumbers(withFormValues(printed(current)), numbering, styles));
+    const xml = (name === main ? withComments(spelled, office, printed) : spelled)
       .replace(INNERMOST_PARAGRAPH, (paragraph) => {
         const line = codeLine(paragraph);
         return line === undefined ? paragraph : `<rig-code>${lines.push(line) - 1}</rig-code>`;
@@ -26,12 +38,12 @@ export function prepareWord(office: OfficePackage): void {
       });
     office.write(name, xml);
   }
-  const comments = office.read("word/comments.xml").match(/<w:comment /g)?.length;
-  if (comments) office.notes.push(`Left out: ${plural(comments, "review comment")}.`);
-  const objects = office.names(/^word\/embeddings\/.*\.bin$/).length;
+  if (office.read(main).includes("<w:altChunk"))
+    office.notes.push("Text that was pasted in as a whole file may be missing. Save the document again in Word.");
+  const objects = office.names(/^word\/embeddings\/.*\.(bin|docx?|pptx?|xls)$/).length;
   if (objects > 0) office.notes.push(`Left out: ${plural(objects, "embedded object")}, such as old-style equations.`);
-  if (hasNestedTable(office.read("word/document.xml")))
-    office.notes.push("Tables inside tables are flattened into their cell.");
+  if (hasNestedTable(office.read(main))) office.notes.push("Tables inside tables are flattened into their cell.");
+  return parts.map((name) => office.read(name)).join("");
 }
 
 /** The text of a paragraph that holds nothing but monospaced text. */

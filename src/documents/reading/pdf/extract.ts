@@ -1,114 +1,157 @@
-import type { OcrMode } from "@firecrawl/pdf-inspector";
-import { errorMessage } from "../../../kit/output/text.ts";
+import { getResolvedPDFJS } from "unpdf";
+import { isRecord } from "../../../kit/output/text.ts";
 import type { DocumentJob, Extraction } from "../job.ts";
+import { timeoutFor } from "../limits.ts";
 import { describePages, selectPages } from "../pages.ts";
-import { linesOf } from "./lines.ts";
-import { mendPage, vocabularyOf } from "./mend.ts";
+import { type Overlay, overlayOf } from "./annotations.ts";
+import { type Draft, type Drafts, draftPages, Unparsed } from "./engine.ts";
+import { openPdf } from "./open.ts";
+import { type Finding, type Page, settle } from "./page.ts";
+import { type Pdf, type Run, runsFromEngine, runsOf, withSymbols } from "./runs.ts";
 
-type Inspector = typeof import("@firecrawl/pdf-inspector");
+/** Square points: about a twentieth of a page. Smaller images are logos and icons. */
+const SMALLEST_FIGURE = 25_000;
+/** A scanner or a court may stamp this many characters on a page that is otherwise a picture. */
+const LONGEST_STAMP = 120;
+/** Of the time limit. The pages after that are given unchecked, rather than lose the whole of a long file. */
+const CHECKING_SHARE = 0.7;
+/** The fonts of sums, roots and tall brackets. */
+const LARGE_OPERATORS = /cmex|mathex|[tp]xex|mtex|cambria ?math|stix.*(math|size)/i;
+const NO_OVERLAY: Overlay = { values: [], remarks: [], links: [] };
 
-interface PdfText {
-  total: number;
-  /** `doubt` is the engine's reason to distrust a page's text. */
-  pages: { number: number; markdown: string; doubt?: string }[];
-}
-
-/** The engine could not parse the file; another might. */
-class Unparsed extends Error {}
+const NOTES: Partial<Record<Finding, string>> = {
+  mostlyImages: "Pages that are mostly images, whose text may be incomplete",
+  garbled: "Pages whose text may be garbled or incomplete",
+  unchecked: "Pages that could not be checked against the positions of their text, and may be wrong",
+  unknownSigns: "Pages with signs that their font does not name, shown as \ufffd, which may be a minus or a letter",
+  rightToLeft: "Pages whose right-to-left text may be misspelled or out of order",
+  struck: "Pages with struck-out text, which may read as if it still stood",
+  formulas: "Pages with formulas, which may have lost their fraction bars and brackets",
+  figures: "Pages with figures, which are left out",
+  layout: "Pages shown as printed lines in their layout, because their Markdown disagreed with the text's positions",
+};
 
 export async function extractPdf(bytes: Buffer, job: DocumentJob): Promise<Extraction> {
+  const checkUntil = performance.now() + timeoutFor("CONVERT") * CHECKING_SHARE;
   let { fallbackReason } = job;
-  if (!fallbackReason) {
-    try {
-      return { ...report(await readNatively(bytes, job)), engine: "pdf-inspector" };
-    } catch (error) {
-      if (!(error instanceof Unparsed)) throw error;
-      fallbackReason = error.message;
-    }
-  }
-  return { ...report(await readPlainly(bytes, job)), engine: "unpdf", fallbackReason };
-}
-
-function locked({ password }: DocumentJob): Error {
-  return new Error(
-    password
-      ? "It is encrypted, and that password is wrong."
-      : "It is encrypted. Give its password to doc_to_md, or to pi-rig read as --password.",
-  );
-}
-
-async function readNatively(bytes: Buffer, job: DocumentJob): Promise<PdfText> {
-  const inspector: Inspector = await import("@firecrawl/pdf-inspector").catch(() => {
-    throw new Unparsed(`pdf-inspector has no binary that loads on ${process.platform} ${process.arch}.`);
-  });
-  // Only the conversion takes a password, so a locked file's length is unknown until then, and it has no positions.
-  const count = (await inspector.classifyPdfAsync(bytes).catch(() => undefined))?.pageCount;
-  const pageNumbers = count && job.pages ? selectPages(job.pages, count, "page") : undefined;
-  // Any other mode may download OCR models.
-  const options = { mode: "Off" as OcrMode, offline: true, password: job.password, pageNumbers };
-  const result = await inspector.processPdfWithOcr(bytes, options).catch((error: unknown) => {
-    const message = errorMessage(error).replace(/^\w+: /, "");
-    throw /encrypted|password/i.test(message) ? locked(job) : new Unparsed(`pdf-inspector failed: ${message}.`);
-  });
-  if (result.pageCount === 0) throw new Unparsed("pdf-inspector found no pages.");
-
-  const wanted = new Set(selectPages(job.pages, result.pageCount, "page"));
-  const items = Map.groupBy(
-    await inspector.extractTextWithPositionsAsync(bytes, pageNumbers).catch(() => []),
-    ({ page }) => page,
-  );
-  const doubts = new Map(result.ocrReasonsByPage.map(({ page, reasons }) => [page, reasons.join()]));
-  const vocabulary = vocabularyOf(result.markdown);
-  const pages = result.pages
-    .filter(({ pageNumber }) => wanted.has(pageNumber))
-    .map(({ pageNumber: number, markdown }) => {
-      const lines = linesOf(items.get(number) ?? []);
-      // The engine blanks a page that it distrusts, such as a scan with a text layer or a chart with labels.
-      const text = markdown.trim() ? mendPage(markdown, lines, vocabulary) : lines.map((line) => line.text).join("\n");
-      const hasImage = items.get(number)?.some(({ itemType }) => itemType === "Image");
-      return { number, markdown: text, doubt: doubts.get(number) ?? (hasImage && !text ? "scanned" : undefined) };
-    });
-  return { total: result.pageCount, pages };
-}
-
-async function readPlainly(bytes: Buffer, job: DocumentJob): Promise<PdfText> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { password: job.password, verbosity: 0 }).catch(
-    (error: Error) => {
-      if (error.name === "PasswordException") throw locked(job);
-      throw new Error(`It is a damaged PDF (${error.message.replace(/\.$/, "")}). Get a fresh copy.`);
-    },
-  );
+  let drafts: Drafts | undefined;
   try {
-    const pages: PdfText["pages"] = [];
-    for (const number of selectPages(job.pages, pdf.numPages, "page")) {
-      const { items } = await (await pdf.getPage(number)).getTextContent();
-      const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
-      pages.push({ number, markdown: text.trim() });
+    if (!fallbackReason) drafts = await draftPages(bytes, job);
+  } catch (error) {
+    if (!(error instanceof Unparsed)) throw error;
+    fallbackReason = error.message;
+  }
+  const pdf = await openPdf(bytes, job).catch((error: unknown) => {
+    if (!drafts) throw error;
+    return undefined;
+  });
+  try {
+    const total = Math.max(drafts?.total ?? 0, pdf?.numPages ?? 0);
+    const pages: Page[] = [];
+    for (const number of selectPages(job.pages, total, "page")) {
+      const draft = drafts?.pages.get(number);
+      const isLate = performance.now() > checkUntil;
+      if (isLate && draft?.markdown) pages.push({ number, markdown: draft.markdown, findings: ["unchecked"] });
+      else pages.push(await readPage(number, draft, pdf));
     }
-    return { total: pdf.numPages, pages };
+    const having = (finding: string): number[] =>
+      pages.filter(({ findings }) => findings.some((found) => found === finding)).map(({ number }) => number);
+    const notes = Object.entries(NOTES)
+      // Without the engine every page is in its layout, which the engine's name says.
+      .filter(([finding]) => having(finding).length > 0 && (drafts || finding !== "layout"))
+      .map(([finding, note]) => `${note}: ${describePages(having(finding))}.`);
+    return {
+      format: "pdf",
+      engine: drafts ? "pdf-inspector" : "unpdf",
+      fallbackReason,
+      paging: { unit: "page", total },
+      parts: pages.map(({ number, markdown }) => ({ number, markdown })),
+      notes: [...notes, ...(pdf ? await partsLeftOut(pdf) : [])],
+      unread: { scanned: having("scanned"), blank: having("blank") },
+      hasPictures: pages.some(({ findings }) => findings.some((finding) => finding !== "layout")),
+    };
   } finally {
-    await pdf.loadingTask.destroy();
+    await pdf?.loadingTask.destroy();
   }
 }
 
-function report({ total, pages }: PdfText): Omit<Extraction, "engine"> {
-  const isScan = (doubt = ""): boolean => /scan|image/.test(doubt);
-  const list = (matches: (page: PdfText["pages"][number]) => unknown): string =>
-    describePages(pages.filter(matches).map(({ number }) => number));
-  const scanned = list(({ markdown, doubt }) => !markdown && isScan(doubt));
-  if (pages.every(({ markdown }) => !markdown)) {
-    const why = scanned ? `scanned images (pages ${scanned})` : "blank pages, images or outlines";
-    throw new Error(
-      `It has no text to extract, only ${why}. OCR is not built in; run a program such as ocrmypdf on it first.`,
-    );
-  }
-  const findings = {
-    "Scanned pages left out, since OCR is not built in": scanned,
-    "Pages with no text to extract": list(({ markdown, doubt }) => !markdown && !isScan(doubt)),
-    "Pages that are mostly images, whose content is left out": list(({ markdown, doubt }) => markdown && isScan(doubt)),
-    "Pages whose text may be garbled or incomplete": list(({ markdown, doubt }) => markdown && doubt && !isScan(doubt)),
-  };
-  const notes = Object.entries(findings).flatMap(([finding, numbers]) => (numbers ? [`${finding}: ${numbers}.`] : []));
-  return { format: "pdf", paging: { unit: "page", total }, parts: pages, notes };
+async function readPage(number: number, draft: Draft | undefined, pdf: Pdf | undefined): Promise<Page> {
+  const { items = [], doubt = "" } = draft ?? {};
+  const printed = await printOf(number, pdf).catch(() => undefined);
+  const seenByEngine = runsFromEngine(items);
+  const usesEngine = !printed || lettersIn(printed.runs) < lettersIn(seenByEngine) * 0.8;
+  const runs = usesEngine
+    ? seenByEngine
+    : withSymbols(
+        printed.runs,
+        items.map(({ font }) => font),
+      );
+  const { markdown, findings } = settle(draft?.markdown ?? "", runs, printed?.overlay ?? NO_OVERLAY);
+
+  const images = items.filter(({ itemType }) => itemType === "Image");
+  const imageArea = images.reduce((sum, { width, height }) => sum + width * height, 0);
+  const isScan = /scan|image/.test(doubt);
+  const letters = lettersIn(runs);
+  const hasNoText = letters === 0 && !draft?.markdown;
+  if (hasNoText && images.length === 0 && (await isEmpty(number, pdf))) return { number, markdown, findings };
+  const isLaidOut = findings.includes("layout");
+  if (isLaidOut && items.some(({ isStrikeout }) => isStrikeout)) findings.push("struck");
+  if (isLaidOut && items.some(({ font }) => LARGE_OPERATORS.test(font))) findings.push("formulas");
+  if (hasNoText) findings.push(isScan || images.length > 0 ? "scanned" : "blank");
+  else if (imageArea > (printed?.area ?? Infinity) * 0.8 && letters < LONGEST_STAMP) findings.push("scanned");
+  else if (isScan) findings.push("mostlyImages");
+  else if (doubt && !isContentsPage(runs)) findings.push("garbled");
+  else if (imageArea > SMALLEST_FIGURE) findings.push("figures");
+  if (!printed) findings.push("unchecked");
+  return { number, markdown, findings };
+}
+
+async function printOf(
+  number: number,
+  pdf: Pdf | undefined,
+): Promise<{ runs: Run[]; overlay: Overlay; area: number } | undefined> {
+  const page = await pdf?.getPage(number);
+  if (!page) return undefined;
+  const runs = await runsOf(page);
+  const overlay = await overlayOf(page, runs);
+  const { width, height } = page.getViewport({ scale: 1 });
+  page.cleanup();
+  return { runs, overlay, area: width * height };
+}
+
+/** The engine takes rows of dots for garbled text. */
+function isContentsPage(runs: readonly Run[]): boolean {
+  const text = runs.map(({ text }) => text).join("");
+  return (text.match(/(?:\. ?){8,}/g)?.join("").length ?? 0) > text.length / 4;
+}
+
+/** Nothing is drawn there, so there is nothing to look at or to recognise. */
+async function isEmpty(number: number, pdf: Pdf | undefined): Promise<boolean> {
+  if (!pdf) return false;
+  const { OPS } = await getResolvedPDFJS();
+  const drawing = new Set(
+    Object.entries(OPS).flatMap(([name, code]) => (/paint|show|constructPath/i.test(name) ? [code] : [])),
+  );
+  const steps = await pdf
+    .getPage(number)
+    .then((page) => page.getOperatorList())
+    .catch(() => undefined);
+  return steps !== undefined && !steps.fnArray.some((code) => drawing.has(code));
+}
+
+/** Text that is printed twice in one place counts once. */
+function lettersIn(runs: readonly Run[]): number {
+  const distinct = new Map(runs.map(({ text, x, y }) => [`${Math.round(x / 3)} ${Math.round(y / 3)} ${text}`, text]));
+  return [...distinct.values()].join("").replace(/[^\p{L}\p{N}]/gu, "").length;
+}
+
+async function partsLeftOut(pdf: Pdf): Promise<string[]> {
+  const attachments: unknown = await pdf.getAttachments().catch(() => undefined);
+  const names = attachments instanceof Map ? [...attachments.keys()] : Object.keys(attachments ?? {});
+  const info: unknown = (await pdf.getMetadata().catch(() => undefined))?.info;
+  const isXfa = isRecord(info) && info.IsXFAPresent && !info.IsAcroFormPresent;
+  return [
+    ...(names.length > 0 ? [`Left out: attached files (${names.join(", ")}).`] : []),
+    ...(isXfa ? ["This is an XFA form, so its fields and values may be missing. Print it to a PDF first."] : []),
+  ];
 }

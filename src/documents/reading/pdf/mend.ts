@@ -1,7 +1,6 @@
 import { joinSplitColumns, outsideCode, tidyTables } from "../tables.ts";
 import { isSetApart, type Line } from "./lines.ts";
 import { fenceListings } from "./listings.ts";
-import { withLostText } from "./lost-text.ts";
 import { rowMender } from "./rows.ts";
 
 const BROKEN_WORD = /(?<!\p{L})(\p{L}{2,})- (?!(?:and|or|to|und|oder)\b)(\p{Ll}{2,})/gu;
@@ -28,8 +27,7 @@ export function mendPage(markdown: string, lines: readonly Line[], vocabulary: R
       .replace(/\n{3,}/g, "\n\n");
   const mendRows = rowMender(lines);
   const mendTable = (rows: string[][]): string[][] => mendRows(joinSplitColumns(rows));
-  const mended = tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), mendTable);
-  return withLostText(mended.trim(), lines);
+  return tidyTables(outsideCode(fenceListings(markdown, lines), mendProse), mendTable).trim();
 }
 
 function rejoin(head: string, tail: string, vocabulary: ReadonlySet<string>): string {
