@@ -1,4 +1,5 @@
-// ./rig bench [names] [--corpus FOLDER] [--trace FILE] [--peers FOLDER]. Exits 1 when a figure misses its limit.
+// ./rig bench [names] [--corpus FOLDER] [--documents FOLDER] [--held-out FOLDER] [--trace FILE] [--peers FOLDER].
+// Exits 1 when a figure misses its limit.
 import { existsSync, readdirSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -7,7 +8,13 @@ import type { Benchmark, Figure } from "./measure.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { corpus: { type: "string" }, trace: { type: "string" }, peers: { type: "string" } },
+  options: {
+    corpus: { type: "string" },
+    documents: { type: "string" },
+    "held-out": { type: "string" },
+    trace: { type: "string" },
+    peers: { type: "string" },
+  },
 });
 const available = readdirSync(import.meta.dirname).flatMap((file) => /^(.+)\.bench\.ts$/.exec(file)?.[1] ?? []);
 const mistakes = [

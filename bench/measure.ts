@@ -13,6 +13,10 @@ export interface Figure {
 export interface BenchOptions {
   /** A folder of pages and documents with expectations, from `--corpus`. */
   corpus?: string;
+  /** A folder of documents, from `--documents`. Its development two thirds are read. */
+  documents?: string;
+  /** The same folder, from `--held-out`, to read its other third. */
+  "held-out"?: string;
   /** A recorded session's shape, from `--trace`. */
   trace?: string;
   /** A folder where npm installed other packages to compare with, from `--peers`. */
