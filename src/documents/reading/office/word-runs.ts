@@ -50,6 +50,17 @@ function marksOf(properties: string): Mark[] {
   return isOn(properties, "vanish") ? [...marks, "hidden"] : marks;
 }
 
+/** A cell that is merged into the one above may still hold text, which Word does not show. */
+export function withCoveredCells(xml: string): string {
+  const covered = /<w:vMerge(?: w:val="continue")?\s*\/>((?:(?!<\/?w:tc[\s>]).)*<\/w:tc>)/gs;
+  return xml.replace(covered, (all, cell: string) => {
+    const shown = cell.replace(TEXT, (run, content: string) =>
+      content.trim() ? text(marked(content, "hidden")) : run,
+    );
+    return shown === cell ? all : shown;
+  });
+}
+
 /** The older form controls keep their state in the field, and have no text. */
 export function withFormValues(xml: string): string {
   const field = /<w:r(?:\s[^>]*)?>(?:(?!<w:r[\s>]).)*?<w:ffData>(.*?)<\/w:ffData>/gs;

@@ -88,3 +88,10 @@ test("text in an element that the engine does not know is put back", async () =>
   );
   expect(markdown).toBe("Known\n\n<!-- also here, place unknown -->\nOwed 512");
 });
+
+test("text under a merged cell stays in its row, as hidden", async () => {
+  const cell = (text: string, merge = "") => `<w:tc><w:tcPr>${merge}</w:tcPr>${paragraph(run(text))}</w:tc>`;
+  const rows = [cell("A", '<w:vMerge w:val="restart"/>') + cell("1"), cell("Old", "<w:vMerge/>") + cell("2")];
+  const { markdown } = await read("a.docx", docx(`<w:tbl><w:tr>${rows.join("</w:tr><w:tr>")}</w:tr></w:tbl>`));
+  expect(markdown).toBe("| A | 1 |\n| --- | --- |\n| [hidden: Old] | 2 |");
+});

@@ -4,7 +4,7 @@ import { replaceEquations } from "./equations.ts";
 import { childElements, findElements, localName, type OfficePackage, textIn } from "./package.ts";
 import { withComments, withHeadersAndFooters } from "./word-margins.ts";
 import { withNumbers } from "./word-numbers.ts";
-import { run, withFormValues, withPrintedText, withTrackedChanges } from "./word-runs.ts";
+import { run, withCoveredCells, withFormValues, withPrintedText, withTrackedChanges } from "./word-runs.ts";
 import { stylesOf } from "./word-styles.ts";
 
 const FORMER_FORMATTING = /<w:([pr]PrChange)\b[^>]*(?<!\/)>.*?<\/w:\1>/gs;
@@ -23,7 +23,9 @@ export function prepareWord(office: OfficePackage): string {
     const lines: string[] = [];
     const whole = name === main ? withHeadersAndFooters(office.read(name), office) : office.read(name);
     const current = replaceEquations(whole.replace(FORMER_FORMATTING, ""), (tex) => run(office.hold(tex)));
-    const spelled = withTrackedChanges(withNumbers(withFormValues(printed(current)), numbering, styles));
+    const spelled = withTrackedChanges(
+      withNumbers(withFormValues(withCoveredCells(printed(current))), numbering, styles),
+    );
     const xml = (name === main ? withComments(spelled, office, printed) : spelled)
       .replace(INNERMOST_PARAGRAPH, (paragraph) => {
         const line = codeLine(paragraph);

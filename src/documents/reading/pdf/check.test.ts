@@ -108,6 +108,11 @@ describe("the layout", () => {
     });
   });
 
+  test("takes a ligature from the engine, where only the engine knows it", () => {
+    const runs = runsOf(["An e\ufffdcient pump"]);
+    expect(settle("An efficient pump", runs, NO_OVERLAY)).toEqual({ markdown: "An efficient pump", findings: [] });
+  });
+
   test("names a private sign by its font, or else doubts it", () => {
     const runs = runsOf(["50 \uf06dg"]);
     expect(withSymbols(runs, ["SymbolMT"])[0]?.text).toBe("50 µg");
@@ -169,7 +174,8 @@ describe("a real file", () => {
       stream("", "/Subtype/Form/BBox[0 0 12 12]"),
     ];
     const form = { page: "/Annots[5 0 R 6 0 R 7 0 R 8 0 R]", catalogue: "/AcroForm<</Fields[5 0 R 6 0 R]>>", objects };
-    const { markdown } = await read("a.pdf", pdfPage(drawText([{ text: "Name" }, { text: "Member" }]), form));
+    const { markdown, notes } = await read("a.pdf", pdfPage(drawText([{ text: "Name" }, { text: "Member" }]), form));
+    expect(notes).not.toContain("garbled");
     expect(cellsOf(markdown)).toEqual(
       expect.arrayContaining([
         "Name Zoë Łoś",

@@ -134,7 +134,9 @@ function startTogether(one: readonly Cell[], other: readonly Cell[]): boolean {
 
 /** Running text fills most of its lines, and its sentences go on from one line to the next. */
 function flows(lines: readonly Cell[], side: readonly Cell[]): boolean {
-  if (lines.length < FEWEST_LINES || lines.length < side.length * 0.4) return false;
+  // A script without capitals does not show where a sentence goes on, so it takes more lines to be sure.
+  const isCaseless = lines.every(({ text }) => !/^\p{Ll}/u.test(text));
+  if (lines.length < FEWEST_LINES * (isCaseless ? 2 : 1) || lines.length < side.length * 0.4) return false;
   const full = usualWidth(lines) * 0.75;
   const filled = lines.filter(({ left, right }) => right - left > full);
   return filled.length >= lines.length * 0.6 && continuing(lines) >= 0.3;

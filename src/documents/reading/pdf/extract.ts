@@ -7,7 +7,7 @@ import { type Overlay, overlayOf } from "./annotations.ts";
 import { type Draft, type Drafts, draftPages, Unparsed } from "./engine.ts";
 import { openPdf } from "./open.ts";
 import { type Finding, type Page, settle } from "./page.ts";
-import { type Pdf, type Run, runsFromEngine, runsOf, withSymbols } from "./runs.ts";
+import { type Pdf, type Run, runsFromEngine, runsOf, UNKNOWN, withSymbols } from "./runs.ts";
 
 /** Square points: about a twentieth of a page. Smaller images are logos and icons. */
 const SMALLEST_FIGURE = 25_000;
@@ -100,7 +100,7 @@ async function readPage(number: number, draft: Draft | undefined, pdf: Pdf | und
   if (hasNoText) findings.push(isScan || images.length > 0 ? "scanned" : "blank");
   else if (imageArea > (printed?.area ?? Infinity) * 0.8 && letters < LONGEST_STAMP) findings.push("scanned");
   else if (isScan) findings.push("mostlyImages");
-  else if (doubt && !isContentsPage(runs)) findings.push("garbled");
+  else if (doubt && !isContentsPage(runs) && !garblesOnlyFields(items)) findings.push("garbled");
   else if (imageArea > SMALLEST_FIGURE) findings.push("figures");
   if (!printed) findings.push("unchecked");
   return { number, markdown, findings };
@@ -123,6 +123,12 @@ async function printOf(
 function isContentsPage(runs: readonly Run[]): boolean {
   const text = runs.map(({ text }) => text).join("");
   return (text.match(/(?:\. ?){8,}/g)?.join("").length ?? 0) > text.length / 4;
+}
+
+/** The engine cannot decode form values in UTF-16, and those come from pdf.js. */
+function garblesOnlyFields(items: Draft["items"]): boolean {
+  const garbled = items.filter(({ text }) => text.includes(UNKNOWN));
+  return garbled.length > 0 && garbled.every(({ itemType }) => itemType === "FormField");
 }
 
 /** Nothing is drawn there, so there is nothing to look at or to recognise. */

@@ -5,12 +5,12 @@ import { disagreement } from "./check.ts";
 import { type Region, regionsOf } from "./columns.ts";
 import { keyOf, Shortfall } from "./keys.ts";
 import { layOut, textOf } from "./layout.ts";
+import { respelled } from "./respell.ts";
 import { RIGHT_TO_LEFT, withBracketsFacing } from "./right-to-left.ts";
 import { type Run, UNKNOWN } from "./runs.ts";
 
 /** A dense page has about 5,000. */
 const MOST_RUNS = 50_000;
-const WORD = /[\p{L}\p{M}\p{N}]+/gu;
 const RUNNING_ROWS = 4;
 
 export type Finding =
@@ -82,17 +82,6 @@ function withRunningLines(draft: string, regions: readonly Region[]): string {
   }
   const footer = rows.slice(RUNNING_ROWS).slice(-RUNNING_ROWS).map(lostFrom).filter(Boolean);
   return [header.join("\n"), draft, footer.join("\n")].filter(Boolean).join("\n\n");
-}
-
-/** pdf.js misses shallow subscripts and turns Arabic ligatures round, so those words keep the engine's spelling. */
-function respelled(runs: readonly Run[], draft: string): Run[] {
-  const formOf = (word: string): string => (RIGHT_TO_LEFT.test(word) ? keyOf(word) : word.normalize("NFKC"));
-  const words = (draft.match(WORD) ?? []).filter((word) => /\p{L}[₀-₉]|ل[اأإآ]/u.test(word));
-  if (words.length === 0) return [...runs];
-  const spellings = new Map(words.map((word) => [formOf(word), word]));
-  const known = new Set(draft.match(WORD));
-  const respell = (word: string): string => (known.has(word) ? word : (spellings.get(formOf(word)) ?? word));
-  return runs.map((run) => ({ ...run, text: run.text.replace(WORD, respell) }));
 }
 
 /** Whether both readers spell the right-to-left words alike. A PDF does not record which way they run. */
