@@ -58,7 +58,9 @@ function savedAs(path: string, extension: string, read: (copy: string) => string
 
 function compareLines(path: string, markdown: string): string[] {
   const shown = new Set(markdown.split("\n").map(phraseOf));
-  const lines = readFileSync(path, "utf8").split(/\r\n?|\n/);
+  const bytes = readFileSync(path);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  const lines = new TextDecoder(encoding).decode(bytes).split(/\r\n?|\n/);
   const wrong = lines.filter((line) => line.includes("\ufffd") || (line.trim() && !shown.has(phraseOf(line))));
   return wrong.map((line) => (line.includes("\ufffd") ? "not UTF-8" : `changed "${line}"`));
 }

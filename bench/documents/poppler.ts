@@ -24,12 +24,14 @@ export function comparePdf(path: string, markdown: string): string[][] {
   const document = parser.parseFromString(poppler("-bbox-layout"), "text/html");
   return [...document.querySelectorAll("page")].map((page, index) => {
     const shown = visibleText(ours[index] ?? "");
+    // Poppler may give raised letters, as in 45th, a line of their own.
+    const level = visibleText((ours[index] ?? "").replace(/<sup>\w+<\/sup>/g, ""));
     const blocks = [...page.querySelectorAll("block")].map((block) => [...block.querySelectorAll("line")].map(boxOf));
     // Poppler's boxes hold right-to-left text backwards, so only its words are compared.
     const ordered = blocks.map((lines) => lines.filter(({ text }) => phraseOf(text) && !RIGHT_TO_LEFT.test(text)));
     return [
       ...lostWords(texts[index] ?? "", shown),
-      ...brokenProse(ordered, shown),
+      ...brokenProse(ordered, shown, level),
       ...brokenRows(ordered.flat(), shown),
     ];
   });
@@ -59,9 +61,9 @@ function lostWords(printed: string, shown: string): string[] {
 }
 
 /** In a paragraph, each line runs on into the next. */
-function brokenProse(blocks: readonly Box[][], shown: string): string[] {
+function brokenProse(blocks: readonly Box[][], shown: string, level: string): string[] {
   const letters = (text: string): string => phraseOf(text).replace(/\([^)]*\)/g, "");
-  const page = letters(shown);
+  const page = `${letters(shown)} ${letters(level)}`;
   // Cells that wrap stand side by side in a table or a layout, where their lines are still in their rows.
   const besideOthers = shown
     .split("\n")

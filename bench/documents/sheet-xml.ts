@@ -42,7 +42,13 @@ export function compareSheets(path: string, markdown: string): string[] {
   const rows = sheets.flatMap((sheet) => all(sheet, "row")).map((row) => all(row, "c").flatMap(cellOf));
   const wrong = rows.filter((cells) => !lines.some((line) => holdsCells(line, cells)));
   const page = phraseOf(visibleText(markdown));
-  const comments = partsOf(path, /^xl\/comments[^/]*\.xml$/).flatMap((part) => all(part, "comment").map(textOf));
+  // A threaded comment's old-style copy is mostly a notice for older programs, so the thread itself is compared.
+  const comments = partsOf(path, /^xl\/(comments|threadedComments\/)[^/]*\.xml$/)
+    .flatMap((part) => [
+      ...all(part, "comment").map(textOf),
+      ...all(part, "threadedComment").map((thread) => thread.textContent),
+    ])
+    .filter((text) => !text.startsWith("[Threaded comment]"));
   const links = partsOf(path, /^xl\/worksheets\/_rels\//)
     .flatMap((part) => all(part, "Relationship"))
     .filter((link) => link.getAttribute("Type")?.endsWith("/hyperlink"))
