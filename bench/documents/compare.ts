@@ -47,9 +47,16 @@ function compare(path: string, extension: string, markdown: string): string[] {
 function savedAs(path: string, extension: string, read: (copy: string) => string[]): string[] {
   const folder = mkdtempSync(join(tmpdir(), "rig-bench-"));
   try {
-    const ownProfile = `-env:UserInstallation=file://${join(folder, "profile")}`;
-    const args = [ownProfile, "--headless", "--convert-to", extension, "--outdir", folder, path];
-    execFileSync("soffice", args, { stdio: "ignore", timeout: 120_000 });
+    const convert = (profile: string): void => {
+      const args = [`-env:UserInstallation=file://${join(folder, profile)}`, "--headless", "--convert-to", extension];
+      execFileSync("soffice", [...args, "--outdir", folder, path], { stdio: "ignore", timeout: 120_000 });
+    };
+    try {
+      convert("profile");
+    } catch {
+      // LibreOffice now and then fails to start, whatever the file.
+      convert("second-profile");
+    }
     return read(join(folder, `${parse(path).name}.${extension}`));
   } finally {
     rmSync(folder, { recursive: true });
