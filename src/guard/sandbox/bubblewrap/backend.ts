@@ -9,9 +9,12 @@ import { mountArguments } from "./mounts.ts";
 import { Namespaces } from "./namespaces.ts";
 import { PortForwarder } from "./ports.ts";
 import { MARK, ownerOf, processesOf } from "./processes.ts";
+import { outsideSockets, removeStrayMountPoints } from "./sockets.ts";
 import { startCommand } from "./start.ts";
 import { inodeOf } from "./tcp-table.ts";
 
+/** By then a command that runs long has its mounts. */
+const MOUNTED_MS = 2000;
 /** Chromium must write a profile, and the user's own is hidden. Each command has its own `/dev/shm`. */
 const BROWSER = { CHROME_CONFIG_HOME: "/dev/shm/browser" };
 
@@ -51,7 +54,11 @@ export class Bubblewrap implements Backend {
     const { port } = entrance.address() as AddressInfo;
     this.#ports.own.add(port);
     this.#jobs.set(id, job);
+    const sockets = outsideSockets();
+    const tidying = setTimeout(removeStrayMountPoints, MOUNTED_MS, sockets).unref();
     const close = (): void => {
+      clearTimeout(tidying);
+      removeStrayMountPoints(sockets);
       this.#jobs.delete(id);
       entrance.close(() => this.#ports.own.delete(port));
       cell.close();
@@ -61,7 +68,7 @@ export class Bubblewrap implements Backend {
       const proxies = proxyVariables(`http://127.0.0.1:${port}`, `http://pi-rig:${id}@127.0.0.1:${port}`);
       const variables = Object.entries({ ...BROWSER, ...environment.inner, ...proxies });
       const settings = variables.flatMap(([name, value]) => ["--setenv", name, value]);
-      const options = [...(await mountArguments(job, cell)), "--symlink", id, MARK, ...settings];
+      const options = [...(await mountArguments(job, cell, sockets)), "--symlink", id, MARK, ...settings];
       const [file = "", ...args] = startCommand(argv, options, cell, this.#namespaces);
       return { file, args, env: environment.outer, opened: () => cell.opened(), remains: this.#remainsOf(id), close };
     } catch (error) {

@@ -6,17 +6,17 @@ import type { Job } from "../backend.ts";
 import { type Entry, entryFor } from "../plan/access-plan.ts";
 import type { Cell } from "./cell.ts";
 import { holdWhileAsking } from "./hold.ts";
-import { type OutsideSocket, outsideSockets } from "./sockets.ts";
+import type { OutsideSocket } from "./sockets.ts";
 
 /** Holds the sockets of the system's services, also those that start later. */
 const RUN = "/run";
 
-export async function mountArguments(job: Job, cell: Cell): Promise<string[]> {
+export async function mountArguments(job: Job, cell: Cell, outside: OutsideSocket[]): Promise<string[]> {
   const { entries } = job.plan;
   const isRootWritable = entries.some(({ path, access }) => path === "/" && access === "write");
   const run: Entry[] = disk.kind(RUN) ? [{ path: RUN, access: "hide", isFolder: true }] : [];
   const below = [...run, ...entries.filter(({ path }) => path !== "/")];
-  const sockets = await Promise.all(outsideSockets().map((socket) => socketMount(socket, job, cell)));
+  const sockets = await Promise.all(outside.map((socket) => socketMount(socket, job, cell)));
   // Last, since what is shown inside a hidden folder needs its mount point made first.
   const hiddenFolders = below.filter(({ access, isFolder }) => access === "hide" && isFolder);
   return [

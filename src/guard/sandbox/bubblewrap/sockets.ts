@@ -1,5 +1,5 @@
 // The Unix sockets of programs outside, such as a database or tmux. A read-only mount does not stop a connection.
-import { readFileSync, statSync } from "node:fs";
+import { lstatSync, readFileSync, statSync, unlinkSync } from "node:fs";
 import { attempt, disk } from "../../../kit/process/disk.ts";
 
 const ROW = /^\S+ \S+ \S+ (\S+) (\S+) \S+ +\d+ (\/.*)$/gm;
@@ -26,4 +26,13 @@ export function outsideSockets(): OutsideSocket[] {
   const isSocket = (path: string): boolean => attempt(() => statSync(path).isSocket()) === true;
   const reachable = [...sockets].filter(([path]) => !/^\/(dev|proc)\//.test(path) && isSocket(path));
   return reachable.map(([path, isService]) => ({ path: disk.real(path), isService }));
+}
+
+/** Where a socket went away just before it was covered, bubblewrap leaves a file, which keeps it from coming back. */
+export function removeStrayMountPoints(sockets: readonly OutsideSocket[]): void {
+  for (const { path } of sockets) {
+    const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+    const isStray = stats?.isFile() && stats.size === 0 && (stats.mode & 0o222) === 0;
+    if (isStray) attempt(() => unlinkSync(path));
+  }
 }
