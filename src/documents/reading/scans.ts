@@ -37,7 +37,7 @@ export async function withScans(extraction: Extraction, request: DocumentRequest
   const needsAdvice = unread([...scanned, ...blank]) || (request.takesImages && extraction.hasPictures);
   const notes = [
     recognised &&
-      `Pages read by OCR, so any word or number may be wrong: ${recognised}. Lowest confidence of a page: ${lowest}%. The least sure words end in (?).`,
+      `Pages read by OCR, so any word or number may be wrong or missing: ${recognised}. Lowest confidence of a page: ${lowest}%. The least sure words end in (?).`,
     unread(scanned) && `Scanned pages left out: ${unread(scanned)}.`,
     unread(blank) && `Pages with no text to extract: ${unread(blank)}.`,
     needsAdvice ? advice : "",

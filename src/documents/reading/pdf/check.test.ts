@@ -100,6 +100,27 @@ describe("the layout", () => {
     });
   });
 
+  test("has no doubt about right-to-left words that both readers spell alike, unless a ligature is turned", () => {
+    const findingsOf = (text) =>
+      settle(`${text} 7`, [{ text: `${text} 8`, x: 0, y: 700, width: 90, size: 10, angle: 0 }], NO_OVERLAY).findings;
+    expect([findingsOf("وحل المشكلات"), findingsOf("استاندارد کاال")]).toEqual([["layout"], ["layout", "rightToLeft"]]);
+  });
+
+  test("names a ligature by the engine's text, where it gave no Markdown", () => {
+    const runs = ["some di", "\ufffd", "culties"].map((text, at) => ({
+      text,
+      x: 30 * at,
+      y: 700,
+      width: 30,
+      size: 10,
+      angle: 0,
+    }));
+    expect(settle("", runs, NO_OVERLAY, "some difficulties")).toEqual({
+      markdown: "some difficulties",
+      findings: ["layout"],
+    });
+  });
+
   test("puts back a running header, and keeps the engine's Markdown", () => {
     const runs = runsOf(["Annual report|12", "", "", "", "Harbour dues"]);
     expect(settle("# Harbour dues", runs, NO_OVERLAY)).toEqual({

@@ -86,7 +86,8 @@ async function readPage(number: number, draft: Draft | undefined, pdf: Pdf | und
         printed.runs,
         items.map(({ font }) => font),
       );
-  const { markdown, findings } = settle(draft?.markdown ?? "", runs, printed?.overlay ?? NO_OVERLAY);
+  const words = seenByEngine.map(({ text }) => text).join(" ");
+  const { markdown, findings } = settle(draft?.markdown ?? "", runs, printed?.overlay ?? NO_OVERLAY, words);
 
   const images = items.filter(({ itemType }) => itemType === "Image");
   const imageArea = images.reduce((sum, { width, height }) => sum + width * height, 0);

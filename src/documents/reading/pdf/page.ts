@@ -12,6 +12,8 @@ import { type Run, UNKNOWN } from "./runs.ts";
 /** A dense page has about 5,000. */
 const MOST_RUNS = 50_000;
 const RUNNING_ROWS = 4;
+/** Two alefs in a row spell no word. They are left by a lam-alef that was read backwards. */
+const TURNED_LIGATURE = /اا/;
 
 export type Finding =
   | "scanned"
@@ -32,9 +34,9 @@ export interface Page {
   findings: Finding[];
 }
 
-/** `draft` is the engine's Markdown, if it gave any. */
-export function settle(draft: string, runs: readonly Run[], overlay: Overlay): Omit<Page, "number"> {
-  const { markdown: text, findings } = textOfPage(draft, runs, overlay.values);
+/** `draft` is the engine's Markdown, if it gave any, and `words` all the text that it saw, which may be more. */
+export function settle(draft: string, runs: readonly Run[], overlay: Overlay, words = ""): Omit<Page, "number"> {
+  const { markdown: text, findings } = textOfPage(draft, respelled(runs, `${draft}\n${words}`), overlay.values);
   const markdown = withBracketsFacing(text);
   const links = overlay.links
     .filter(({ url }) => !markdown.includes(url.replace(/^mailto:|^https?:\/\/|\/$/g, "")))
@@ -47,7 +49,7 @@ export function settle(draft: string, runs: readonly Run[], overlay: Overlay): O
 function textOfPage(draft: string, runs: readonly Run[], values: readonly Run[]): Omit<Page, "number"> {
   if (runs.length > MOST_RUNS)
     return { markdown: draft || runs.map(({ text }) => text).join(" "), findings: ["unchecked"] };
-  const regions = regionsOf([...respelled(runs, draft), ...values]);
+  const regions = regionsOf([...runs, ...values]);
   if (regions.length === 0) return { markdown: draft, findings: draft ? ["unchecked"] : [] };
   const printed = regions.flat().map(textOf).join("\n");
   // Such a sign is often a minus, which the engine drops.
@@ -87,6 +89,7 @@ function withRunningLines(draft: string, regions: readonly Region[]): string {
 /** Whether both readers spell the right-to-left words alike. A PDF does not record which way they run. */
 function sharesWords(draft: string, printed: string): boolean {
   const wordsOf = (text: string): string[] => text.split(/\s+/).filter((word) => RIGHT_TO_LEFT.test(word));
-  const page = keyOf(draft);
-  return wordsOf(printed).every((word) => page.includes(keyOf(word)));
+  // Word by word, since a key evens out ligatures, and would do so across a gap.
+  const page = wordsOf(draft).map(keyOf).join("");
+  return !TURNED_LIGATURE.test(printed) && wordsOf(printed).every((word) => page.includes(keyOf(word)));
 }

@@ -5,6 +5,7 @@ import { RIGHT_TO_LEFT } from "./right-to-left.ts";
 import { type Run, UNKNOWN } from "./runs.ts";
 
 const WORD = /[\p{L}\p{M}\p{N}\ufffd]+/gu;
+const TOUCHING_EMS = 0.12;
 const LIGATURES = ["ffi", "ffl", "ff", "fi", "fl"];
 
 export function respelled(runs: readonly Run[], draft: string): Run[] {
@@ -18,5 +19,20 @@ export function respelled(runs: readonly Run[], draft: string): Run[] {
     const guesses = /\p{L}/u.test(word) ? LIGATURES.map((letters) => word.replace(UNKNOWN, letters)) : [];
     return guesses.find((guess) => known.has(guess)) ?? word;
   };
-  return runs.map((run) => ({ ...run, text: run.text.replace(WORD, respell) }));
+  // A ligature is often a run by itself, in the middle of its word.
+  const ligatureAt = (index: number): string | undefined => {
+    const before = touches(runs[index - 1], runs[index]) ? /\p{L}*$/u.exec(runs[index - 1]?.text ?? "")?.[0] : "";
+    const after = touches(runs[index], runs[index + 1]) ? /^\p{L}*/u.exec(runs[index + 1]?.text ?? "")?.[0] : "";
+    return before || after ? LIGATURES.find((letters) => known.has(`${before}${letters}${after}`)) : undefined;
+  };
+  return runs.map((run, index) => ({
+    ...run,
+    text: (run.text === UNKNOWN && ligatureAt(index)) || run.text.replace(WORD, respell),
+  }));
+}
+
+function touches(left: Run | undefined, right: Run | undefined): boolean {
+  return (
+    left !== undefined && right !== undefined && Math.abs(right.x - left.x - left.width) < right.size * TOUCHING_EMS
+  );
 }
