@@ -19,6 +19,7 @@ export function parentGates(name: string, host: ParentSession, loaded: LoadedExt
       onCall: (event, ctx) => otherPackagesIn(loaded, gateContext(ctx)).emitToolCall(event),
       onResult: (event, ctx) => otherPackagesIn(loaded, ctx).emitToolResult(event),
     });
+    host.kit.inbox.serveChild(pi);
     const { prompt } = host.kit.ports;
     if (prompt) pi.on("context_with_system", ({ messages }) => ({ messages: prompt.rewrite(messages) }));
     pi.on("before_provider_headers", async ({ headers }, ctx) => {

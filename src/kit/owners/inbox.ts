@@ -18,6 +18,8 @@ export interface InboxItem {
   text: string;
   /** Joins the conversation without starting a turn. */
   quiet?: boolean;
+  /** Asked just before delivery. A stale item is dropped. */
+  isStale?: () => boolean;
 }
 
 /** The `details` of an inbox message, or of a tool result that collected items, as the session file keeps them. */
@@ -52,15 +54,29 @@ export class Inbox {
   readonly #lifetime: Lifetime;
   readonly #waiting = new Map<string, InboxItem>();
   readonly #expected = new Set<string>();
+  readonly #isChild: boolean;
+  readonly #children = new WeakMap<object, Inbox>();
   #unsubscribe: (() => void)[] = [];
   #onChange: (() => void) | undefined;
 
-  constructor(pi: ExtensionAPI, lifetime: Lifetime) {
+  constructor(pi: ExtensionAPI, lifetime: Lifetime, isChild = false) {
+    this.#isChild = isChild;
     this.#pi = pi;
     this.#lifetime = lifetime;
     pi.registerMessageRenderer(MESSAGE_TYPE, (message, options, theme) =>
       foldedText(textOf(message.content), theme, { ...options, padding: options.outputPad }),
     );
+  }
+
+  /** Gives a child agent's session an inbox of its own. */
+  serveChild(pi: ExtensionAPI): void {
+    const inbox = new Inbox(pi, this.#lifetime, true);
+    pi.on("agent_start", (_event, ctx) => void this.#children.set(ctx.sessionManager, inbox));
+  }
+
+  /** The inbox of the agent whose context this is. */
+  of(ctx: ExtensionContext): Inbox {
+    return this.#children.get(ctx.sessionManager) ?? this;
   }
 
   /** Announces an item, so that `pi -p` waits for it. It must then be posted or withdrawn. */
@@ -103,19 +119,22 @@ export class Inbox {
           // After Escape, what is already waiting must not start the agent again.
           if (aborted) for (const item of this.#waiting.values()) item.quiet = true;
         }),
-        this.#lifetime.every(BATCH_MS, () => this.deliverIfIdle()),
       ];
+      // A child that has answered is not woken: its run is held open for what it expects.
+      if (!this.#isChild) this.#unsubscribe.push(this.#lifetime.every(BATCH_MS, () => this.deliverIfIdle()));
     }
   }
 
   /** Delivers now, without waiting for more of a batch. */
   deliverIfIdle(): void {
+    this.#dropStale();
     if (this.#waiting.size === 0 || !this.#lifetime.ctx?.isIdle()) return;
     const triggerTurn = this.#wantsTurn();
     this.#pi.sendMessage(this.#take(), { triggerTurn });
   }
 
   #deliverAtBoundary(event: BoundaryState): BoundaryResult | undefined {
+    this.#dropStale();
     if (this.#waiting.size === 0 || event.outcome !== "completed") return undefined;
     const shouldContinue = event.continue || this.#wantsTurn();
     return { entries: [...event.entries, { type: "custom_message", ...this.#take() }], continue: shouldContinue };
@@ -129,6 +148,10 @@ export class Inbox {
         this.#onChange = resolve;
       });
     }
+  }
+
+  #dropStale(): void {
+    for (const { id, isStale } of this.#waiting.values()) if (isStale?.()) this.withdraw(id);
   }
 
   #wantsTurn(): boolean {
