@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import {
   CancellationTokenSource,
@@ -6,8 +7,10 @@ import {
   type ConfigurationParams,
   createMessageConnection,
   type InitializeResult,
+  LSPErrorCodes,
   type MessageConnection,
   type RegistrationParams,
+  ResponseError,
   type ServerCapabilities,
   StreamMessageReader,
   StreamMessageWriter,
@@ -15,9 +18,13 @@ import {
 import { clip, errorMessage, isRecord, oneLine } from "../../kit/output/text.ts";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
 import { type ProcessTree, spawnTree } from "../../kit/process/processes.ts";
+import { Activity } from "./activity.ts";
 import type { Placement } from "./placement.ts";
+import { traitsOf } from "./traits.ts";
 
 const CAPABILITIES: ClientCapabilities = {
+  window: { workDoneProgress: true },
+  experimental: { serverStatusNotification: true },
   workspace: {
     configuration: true,
     workspaceFolders: true,
@@ -38,6 +45,14 @@ const CAPABILITIES: ClientCapabilities = {
   },
 };
 
+/** The server dropped the request, and expects it again. */
+const RETRIED: number[] = [
+  LSPErrorCodes.ContentModified,
+  LSPErrorCodes.ServerCancelled,
+  LSPErrorCodes.RequestCancelled,
+];
+const RETRY_DELAYS_MS = [50, 100, 200, 400, 800, 1600, 3200];
+
 /** Rejects with the signal's reason unless `work` is first. */
 export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {
@@ -48,9 +63,17 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): P
   });
 }
 
+/** Key by key, so that one setting of the user's does not drop the defaults beside it. */
+function overlay(below: unknown, above: unknown): unknown {
+  if (!isRecord(below) || !isRecord(above)) return above;
+  const merged = Object.entries(above).map(([key, value]) => [key, overlay(below[key], value)]);
+  return { ...below, ...Object.fromEntries(merged) };
+}
+
 /** One server's process and its protocol channel. */
 export class Connection {
   readonly rpc: MessageConnection;
+  readonly activity: Activity;
   readonly ready: Promise<void>;
   readonly #tree: ProcessTree;
   readonly #ended = new AbortController();
@@ -82,6 +105,7 @@ export class Connection {
     const write = writer.write.bind(writer);
     writer.write = (message) => write(message).catch(() => {});
     this.rpc = createMessageConnection(new StreamMessageReader(child.stdout), writer);
+    this.activity = new Activity(this.rpc, traitsOf(route));
     this.ready = this.#initialize(placement);
     this.ready.catch((error: unknown) => this.stop(`failed to initialise: ${clip(oneLine(errorMessage(error)), 400)}`));
   }
@@ -91,6 +115,19 @@ export class Connection {
   }
 
   async request<Result>(method: string, params: object, signal: AbortSignal): Promise<Result> {
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.#requestOnce<Result>(method, params, signal);
+      } catch (error) {
+        if (!(error instanceof ResponseError && RETRIED.includes(error.code))) throw error;
+        const delayMs = RETRY_DELAYS_MS[tries - 1];
+        if (!delayMs) throw new Error(`the server dropped the request ${tries} times (${error.message}). Try again.`);
+        await abortable(sleep(delayMs), signal);
+      }
+    }
+  }
+
+  async #requestOnce<Result>(method: string, params: object, signal: AbortSignal): Promise<Result> {
     const cancellation = new CancellationTokenSource();
     try {
       const sent = (async () => this.rpc.sendRequest<Result>(method, params, cancellation.token))();
@@ -115,10 +152,8 @@ export class Connection {
   async #initialize({ route, root, python }: Placement): Promise<void> {
     const rootUri = pathToFileURL(root).href;
     const workspaceFolders = [{ uri: rootUri, name: basename(root) }];
-    const settings = {
-      python: { pythonPath: python },
-      ...(isRecord(route.initialization) ? route.initialization : {}),
-    };
+    const defaults = { python: { pythonPath: python }, ...traitsOf(route).settings };
+    const settings = overlay(defaults, isRecord(route.initialization) ? route.initialization : {});
     const section = (name = ""): unknown =>
       name
         .split(".")

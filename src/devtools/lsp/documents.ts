@@ -1,10 +1,12 @@
-import { basename, extname } from "node:path";
+import { extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Diagnostic, PublishDiagnosticsParams } from "vscode-languageserver-protocol/node";
 import { abortable, type Connection } from "./connection.ts";
 import { handles, type Placement } from "./placement.ts";
 import { languageId } from "./routes.ts";
-import { readSource, type Scan, scanSources } from "./sources.ts";
+import { readSource, type Scan } from "./sources.ts";
+import { traitsOf } from "./traits.ts";
+import { isMarker, scanProject } from "./watched.ts";
 
 export interface OpenDocument {
   path: string;
@@ -13,6 +15,7 @@ export interface OpenDocument {
   version: number;
   /** The count of changes to the project when this version was sent. */
   generation: number;
+  sentAt: number;
   /** What the server has pushed for this version, and when. */
   pushed?: { diagnostics: Diagnostic[]; at: number };
   /** Called on a push. */
@@ -37,6 +40,8 @@ export class Documents {
   readonly #connection: Connection;
   readonly #placement: Placement;
   readonly #open = new Map<string, OpenDocument>();
+  /** The latest push for each file, open or not, whatever its version. Empty ones are left out. */
+  readonly lastPushed = new Map<string, Diagnostic[]>();
   #scan: Scan | undefined;
   #generation = 0;
   #version = 0;
@@ -47,7 +52,10 @@ export class Documents {
     this.#connection = connection;
     this.#placement = placement;
     connection.rpc.onNotification("textDocument/publishDiagnostics", (params: PublishDiagnosticsParams) => {
-      const document = this.#open.get(pathOf(params.uri));
+      const path = pathOf(params.uri);
+      if (params.diagnostics.length > 0) this.lastPushed.set(path, params.diagnostics);
+      else this.lastPushed.delete(path);
+      const document = this.#open.get(path);
       const isVersioned = typeof params.version === "number";
       this.#namesVersions ||= isVersioned;
       if (!document || (this.#namesVersions && params.version !== document.version)) return;
@@ -58,6 +66,19 @@ export class Documents {
 
   get isComplete(): boolean {
     return this.#scan?.isComplete ?? true;
+  }
+
+  get generation(): number {
+    return this.#generation;
+  }
+
+  /** The files that are watched, those under the server's root first. */
+  get paths(): string[] {
+    return [...(this.#scan?.stamps.keys() ?? [])];
+  }
+
+  get settleMs(): number {
+    return this.#placement.route.diagnosticsSettleMs ?? 800;
   }
 
   get pullsDiagnostics(): boolean {
@@ -72,16 +93,14 @@ export class Documents {
 
   /** Sends what changed on disk. False if only a fresh server can be trusted with a change of this kind. */
   async refresh(signal: AbortSignal): Promise<boolean> {
-    const { route, root } = this.#placement;
-    const isMarker = (path: string): boolean => route.rootMarkers.includes(basename(path));
-    const scan = await abortable(
-      scanSources(root, (path) => handles(route, path) || isMarker(path), route.skipDirectories),
-      signal,
-    );
+    const { route } = this.#placement;
+    const scan = await abortable(scanProject(this.#placement), signal);
     const before = this.#scan?.stamps ?? scan.stamps;
     const changed = [...scan.stamps].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path);
     const lostFile = scan.isComplete && before.keys().some((path) => !scan.stamps.has(path));
-    if (lostFile || changed.length > MAX_CHANGES || changed.some(isMarker)) return false;
+    // A file of another language cannot be opened, so nothing says when the server has read it.
+    const isForeign = (path: string): boolean => isMarker(route, path) || !handles(route, path);
+    if (lostFile || changed.length > MAX_CHANGES || changed.some(isForeign)) return false;
 
     if (changed.length > 0) {
       this.#generation++;
@@ -102,6 +121,12 @@ export class Documents {
     return true;
   }
 
+  /** Whether any file but this one has changed on disk since the last refresh. */
+  async hasChangedBeside(file: string, signal: AbortSignal): Promise<boolean> {
+    const { stamps } = await abortable(scanProject(this.#placement), signal);
+    return stamps.entries().some(([path, stamp]) => path !== file && this.#scan?.stamps.get(path) !== stamp);
+  }
+
   /** Has the next refresh read the file again, because the server is about to get a text that is not on disk. */
   distrust(path: string): void {
     if (this.#scan?.stamps.has(path)) this.#scan.stamps.set(path, "");
@@ -112,12 +137,13 @@ export class Documents {
     const previous = this.#open.get(path);
     if (previous?.text === text && (previous.generation === this.#generation || this.pullsDiagnostics)) return previous;
     // An answer with no version is known to be for the new text only if the old text has had its own.
-    if (previous && this.mayAnswerLate) await this.settled(previous, signal);
+    const owesAnswer = this.mayAnswerLate && !traitsOf(this.#placement.route).isSilentWhenClean;
+    if (previous && owesAnswer) await this.settled(previous, signal);
     if (previous && previous.text !== text) this.#generation++;
 
     const uri = pathToFileURL(path).href;
     const version = ++this.#version;
-    const document: OpenDocument = { path, uri, text, version, generation: this.#generation };
+    const document: OpenDocument = { path, uri, text, version, generation: this.#generation, sentAt: Date.now() };
     this.#open.delete(path);
     this.#open.set(path, document);
     if (previous) {
@@ -129,14 +155,17 @@ export class Documents {
         textDocument: { uri, version, text, languageId: languageId(extname(path)) },
       });
     }
-    if (!this.pullsDiagnostics) this.#connection.notify("textDocument/didSave", { textDocument: { uri }, text });
+    const { onlyPulls, build } = traitsOf(this.#placement.route);
+    // A build is started once for all files, not by each save.
+    const checksOnSave = !this.pullsDiagnostics || !(onlyPulls || build);
+    if (checksOnSave) this.#connection.notify("textDocument/didSave", { textDocument: { uri }, text });
     for (const oldest of [...this.#open.keys()].slice(0, -MAX_OPEN)) this.#close(oldest);
     return document;
   }
 
   /** The diagnostics pushed for this version, once no more have come for a while. */
   async settled(document: OpenDocument, signal: AbortSignal): Promise<Diagnostic[]> {
-    const settleMs = this.#placement.route.diagnosticsSettleMs ?? 800;
+    const { settleMs } = this;
     const { promise, resolve } = Promise.withResolvers<Diagnostic[]>();
     let timer: NodeJS.Timeout | undefined;
     document.onPush = (): void => {

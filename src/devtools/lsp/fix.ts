@@ -1,10 +1,11 @@
 import type { ApplyWorkspaceEditParams, CodeAction, Command, WorkspaceEdit } from "vscode-languageserver-protocol/node";
 import { type TextResult, textResult } from "../../kit/output/output.ts";
+import { diagnosticsOf } from "./check.ts";
 import type { OpenDocument } from "./documents.ts";
 import { deliver, type FileChange, planChanges } from "./edits.ts";
 import type { FixCall } from "./parameters.ts";
 import type { Use } from "./pool.ts";
-import type { Server } from "./server.ts";
+import type { Limits, Server } from "./server.ts";
 import { targetOf } from "./target.ts";
 
 interface Offer {
@@ -18,8 +19,8 @@ export async function fix(call: FixCall, use: Use): Promise<TextResult> {
   const kind = call.kind ?? (call.line ? "quickfix" : "source.fixAll");
   const installed = placements.filter(({ argv }) => argv);
   for (const placement of installed.length > 0 ? installed : placements) {
-    const offer = await ask(placement, (server, document, signal) =>
-      firstOffer(server, document, { ...call, kind }, signal),
+    const offer = await ask(placement, (server, document, limits) =>
+      firstOffer(server, document, { ...call, kind }, limits),
     );
     if (!offer) continue;
     const headers = { Server: placement.route.name, Fix: offer.title, "Also offered": offer.others };
@@ -35,11 +36,12 @@ async function firstOffer(
   server: Server,
   document: OpenDocument,
   { kind, line, title = "" }: FixCall & { kind: string },
-  signal: AbortSignal,
+  limits: Limits,
 ): Promise<Offer | undefined> {
   if (!server.connection.capabilities.codeActionProvider) return undefined;
+  const { signal } = limits;
   const [first, last] = line ? [line - 1, line - 1] : [0, Number.POSITIVE_INFINITY];
-  const diagnostics = (await server.diagnostics(document, signal)).filter(
+  const diagnostics = (await diagnosticsOf(server, document, limits)).filter(
     ({ range }) => range.start.line <= last && range.end.line >= first,
   );
   const lines = document.text.split("\n");
@@ -64,6 +66,9 @@ async function firstOffer(
     const others = actions.filter((other) => other !== action).map((other) => other.title);
     if (changes.length > 0) return { title: action.title, changes, others };
   }
+  const { busyWith } = server.connection.activity;
+  if (busyWith && limits.patience.aborted)
+    throw new Error(`${server.placement.route.name} is still busy (${busyWith}). Try again.`);
   return undefined;
 }
 

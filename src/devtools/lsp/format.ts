@@ -9,6 +9,11 @@ export function shortPath(path: string, cwd: string): string {
   return isWithin(cwd, path) ? relative(cwd, path) || "." : path;
 }
 
+export function nameFiles(files: string[], cwd: string, most = 3): string {
+  const named = files.slice(0, most).map((file) => shortPath(file, cwd));
+  return `${named.join(", ")}${files.length > most ? ` and ${files.length - most} more` : ""}`;
+}
+
 export function where(path: string, { line, character }: Position, cwd: string): string {
   return `${shortPath(path, cwd)}:${line + 1}:${character + 1}`;
 }

@@ -1,8 +1,6 @@
 import {
   type DocumentSymbol,
   type Hover,
-  type Location,
-  type LocationLink,
   type Position,
   type ServerCapabilities,
   type SymbolInformation,
@@ -14,13 +12,17 @@ import { clip, oneLine } from "../../kit/output/text.ts";
 import { ArgumentError } from "../../kit/owners/argument-error.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
 import { isSecretPath } from "../../kit/storage/secrets.ts";
-import { pathOf } from "./documents.ts";
-import { deliver, planChanges } from "./edits.ts";
+import { whenLoaded } from "./check.ts";
+import { type OpenDocument, pathOf } from "./documents.ts";
+import { deliver, type FileChange, planChanges } from "./edits.ts";
 import { where } from "./format.ts";
+import { isComment, type Place, placesOf, wordPattern } from "./mentions.ts";
 import type { NavigateCall } from "./parameters.ts";
 import type { Use } from "./pool.ts";
+import type { Server } from "./server.ts";
 import { readSource } from "./sources.ts";
 import { targetOf } from "./target.ts";
+import { findUses, type Query, requireProvider } from "./uses.ts";
 
 const PROVIDERS = {
   definition: "definitionProvider",
@@ -33,37 +35,65 @@ const PROVIDERS = {
 const KIND_NAMES = new Map(Object.entries(SymbolKind).map(([name, kind]) => [kind, name.toLowerCase()]));
 
 export async function navigate(call: NavigateCall, use: Use): Promise<TextResult> {
-  const { action, symbol, newName } = call;
+  const { action, newName } = call;
   if (action === "rename" && !newName) throw new ArgumentError('rename needs "newName".');
-  const { placements, ask } = await targetOf(call, use);
-  const headers = { Server: placements[0].route.name };
-  const answer = await ask(placements[0], async (server, document, signal) => {
-    if (!server.connection.capabilities[PROVIDERS[action]])
-      throw new Error(`${headers.Server} cannot do ${action}. Use grep.`);
-    // Until it has checked the file, a new server answers from a half-loaded project.
-    if (server.documents.pullsDiagnostics) await server.diagnostics(document, signal);
-    const textDocument = { uri: document.uri };
-    const request = <Result>(method: string, params: object): Promise<Result | null> =>
-      server.connection.request(method, params, signal);
-    if (action === "symbols") {
-      const symbols = await (symbol
-        ? request<SymbolInformation[]>("workspace/symbol", { query: symbol })
-        : request<(DocumentSymbol | SymbolInformation)[]>("textDocument/documentSymbol", { textDocument }));
-      return symbolLines(symbols ?? [], use.cwd).join("\n");
-    }
-    const at = { textDocument, position: positionOf(document.text, call) };
-    if (action === "hover") return hoverText(await request<Hover>("textDocument/hover", at));
-    if (action === "rename")
-      return planChanges((await request<WorkspaceEdit>("textDocument/rename", { ...at, newName })) ?? {});
-    const params = action === "references" ? { ...at, context: { includeDeclaration: true } } : at;
-    const places = await request<Location | (Location | LocationLink)[]>(`textDocument/${action}`, params);
-    return locationLines([places ?? []].flat(), server.placement.root, use.cwd);
+  const target = await targetOf(call, use);
+  const [{ route, root }] = target.placements;
+  const locate = (text: string): Position => positionOf(text, call);
+  if (action === "rename") {
+    const rename: Query<FileChange> = async ({ connection }, at, signal) =>
+      planChanges(
+        (await connection.request<WorkspaceEdit | null>("textDocument/rename", { ...at, newName }, signal)) ?? {},
+      );
+    const { found, doubts } = await findUses(target, use, {
+      provider: PROVIDERS.rename,
+      action,
+      locate,
+      query: rename,
+    });
+    if (found.length > 0) return deliver(found, call.write ?? false, { Server: route.name, Doubtful: doubts }, use);
+    throw new Error(
+      `${route.name} found nothing to rename there. ${doubts.join(". ") || "Check the line and symbol"}.`,
+    );
+  }
+  if (action === "references") {
+    const query: Query<Place> = (server, at, signal) =>
+      placesOf(server, "references", { ...at, context: { includeDeclaration: true } }, signal);
+    const { found, doubts } = await findUses(target, use, { provider: PROVIDERS.references, action, locate, query });
+    return show(await locationLines(found, root, use.cwd), doubts);
+  }
+  return target.ask(target.placements[0], async (server, document, limits) => {
+    requireProvider(server, PROVIDERS[action], action);
+    const doubts = await whenLoaded(server, document, limits);
+    return show(await lookUp(server, document, call, use.cwd, limits.signal), doubts);
   });
-  if (typeof answer === "string")
-    return present({ headers, body: answer || "The server found nothing there.", label: action, extension: "txt" });
-  if (answer.length === 0)
-    throw new Error(`${headers.Server} found nothing to rename there. Check the line and symbol.`);
-  return deliver(answer, call.write ?? false, headers, use);
+
+  function show(text: string, doubts: string[]): Promise<TextResult> {
+    if (!text && doubts.length > 0) throw new Error(`${route.name} could not tell: ${doubts.join(". ")}.`);
+    const headers = { Server: route.name, Doubtful: doubts };
+    return present({ headers, body: text || "The server found nothing there.", label: action, extension: "txt" });
+  }
+}
+
+async function lookUp(
+  server: Server,
+  document: OpenDocument,
+  call: NavigateCall,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<string> {
+  const textDocument = { uri: document.uri };
+  const request = <Result>(method: string, params: object): Promise<Result | null> =>
+    server.connection.request(method, params, signal);
+  if (call.action === "symbols") {
+    const symbols = await (call.symbol
+      ? request<SymbolInformation[]>("workspace/symbol", { query: call.symbol })
+      : request<(DocumentSymbol | SymbolInformation)[]>("textDocument/documentSymbol", { textDocument }));
+    return symbolLines(symbols ?? [], cwd).join("\n");
+  }
+  const at = { textDocument, position: positionOf(document.text, call) };
+  if (call.action === "hover") return hoverText(await request<Hover>("textDocument/hover", at));
+  return locationLines(await placesOf(server, "definition", at, signal), server.placement.root, cwd);
 }
 
 /** A symbol's first use on the line, or in the file. Both count UTF-16 units, as the protocol does. */
@@ -76,8 +106,7 @@ function positionOf(
   if (line && column) return { line: line - 1, character: column - 1 };
   if (!symbol)
     throw new ArgumentError('Give "symbol", with "line" if it occurs more than once; or "line" and "column".');
-  const word = new RegExp(`(?<![\\p{L}\\d_$])${symbol.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}(?![\\p{L}\\d_$])`, "u");
-  const isComment = (content: string): boolean => /^\s*(\/\/|\/?\*|# )/.test(content);
+  const word = wordPattern(symbol);
   const index = line ? line - 1 : lines.findIndex((content) => word.test(content) && !isComment(content));
   const character = lines[index]?.search(word) ?? -1;
   if (character < 0)
@@ -88,12 +117,7 @@ function positionOf(
   return { line: index, character: character + symbol.lastIndexOf(".") + 1 };
 }
 
-async function locationLines(places: (Location | LocationLink)[], root: string, cwd: string): Promise<string> {
-  const starts = places.map((place) =>
-    "uri" in place
-      ? { path: pathOf(place.uri), at: place.range.start }
-      : { path: pathOf(place.targetUri), at: place.targetSelectionRange.start },
-  );
+async function locationLines(starts: Place[], root: string, cwd: string): Promise<string> {
   const rows: string[] = [];
   for (const [path, group] of Map.groupBy(starts, (start) => start.path)) {
     // The guard has not been asked about other folders, so a place there is named and not quoted.

@@ -1,13 +1,16 @@
 // Which servers a file gets, in which folder, and from which program.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, extname, join, resolve } from "node:path";
 import { findProgram } from "../../kit/process/processes.ts";
 import { isWithin } from "../../kit/storage/paths.ts";
 import type { Route } from "./routes.ts";
+import { traitsOf } from "./traits.ts";
 
 export interface Placement {
   route: Route;
   root: string;
+  /** The repository or working folder around the root, where the packages that it uses and that use it are. */
+  scope: string;
   /** The command line, with a full path for a program of the project's own; undefined if it is not installed. */
   argv: string[] | undefined;
   /** The interpreter of the nearest virtual environment. */
@@ -32,7 +35,7 @@ export function placeFile(file: string, routes: readonly Route[], { cwd, root, s
   const placements = routes
     .filter((route) => handles(route, file) && (!server || route.name === server))
     .flatMap((route) => {
-      const marked = nearest(dirname(file), route.rootMarkers, top);
+      const marked = workspaceOf(file, route, top) ?? nearest(dirname(file), route.rootMarkers, top);
       return route.needsMarker && !marked && !server ? [] : [place(route, root ?? marked ?? top, top)];
     });
   const installed = placements.filter(({ argv }) => argv);
@@ -60,7 +63,7 @@ export function place(route: Route, root: string, top: string): Placement {
     ? [resolve(top, program)].find(existsSync)
     : findProgram(program, localBins.join(delimiter));
   const found = local ?? (findProgram(program, route.env?.PATH) && program);
-  return { route, root, argv: found ? [found, ...args] : undefined, python };
+  return { route, root, scope: folders.at(-1) ?? root, argv: found ? [found, ...args] : undefined, python };
 }
 
 export function missingServer({ route }: Placement): string {
@@ -75,12 +78,21 @@ function nativeTypeScript(folders: string[]): string | undefined {
   return isNative ? join(installed, "bin", "tsc") : undefined;
 }
 
+function workspaceOf(file: string, route: Route, top: string): string | undefined {
+  const { workspace } = traitsOf(route);
+  if (!workspace || !route.rootMarkers.includes(workspace.file)) return undefined;
+  return ancestors(dirname(file), top).find((folder) => {
+    const marker = join(folder, workspace.file);
+    return existsSync(marker) && workspace.holds.test(readFileSync(marker, "utf8"));
+  });
+}
+
 function nearest(from: string, markers: readonly string[], top: string): string | undefined {
   return ancestors(from, top).find((folder) => markers.some((marker) => existsSync(join(folder, marker))));
 }
 
 /** From a folder upwards: to `top`, and on to the repository's root if `top` lies inside one. */
-function ancestors(from: string, top: string): string[] {
+export function ancestors(from: string, top: string): string[] {
   const all = [from];
   for (let folder = from; folder !== dirname(folder); folder = dirname(folder)) all.push(dirname(folder));
   const repository = all.findIndex((folder) => isWithin(folder, top) && existsSync(join(folder, ".git")));

@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { CallRequest } from "../../kit/caller.ts";
+import type { Caller, CallRequest } from "../../kit/caller.ts";
 import { callerOf } from "../../kit/caller.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
 import { shellLaunch } from "../../kit/owners/shell-launch.ts";
@@ -7,7 +7,7 @@ import { shellQuote } from "../../kit/process/processes.ts";
 import { accept, isAccepted } from "../../kit/settings/consent.ts";
 import { type LspConfig, readConfig } from "./config.ts";
 import { missingServer, type Placement } from "./placement.ts";
-import { OutdatedServer, Server } from "./server.ts";
+import { type Limits, OutdatedServer, Server } from "./server.ts";
 
 export interface LspSettings {
   idleMinutes: number;
@@ -21,7 +21,7 @@ export interface Use {
   cwd: string;
 }
 
-export type Job<Result> = (server: Server, signal: AbortSignal) => Promise<Result>;
+export type Job<Result> = (server: Server, limits: Limits) => Promise<Result>;
 
 const MAX_SERVERS = 12;
 
@@ -29,6 +29,8 @@ const MAX_SERVERS = 12;
 export class Pool {
   readonly kit: Kit;
   readonly settings: LspSettings;
+  /** Called when an agent has been given a file's diagnostics. */
+  onChecked: ((file: string, caller: Caller) => void) | undefined;
   /** The least recently used first. */
   readonly #running = new Map<string, { server: Server; cancelIdle(): void }>();
   readonly #startedUnder = new WeakMap<Server, { mode: string | undefined; readOnly: boolean }>();
@@ -76,12 +78,15 @@ export class Pool {
     const deadline = AbortSignal.timeout(timeoutMs);
     try {
       return await server.run(
-        (signal) => job(server, signal),
+        (limits) => job(server, limits),
         AbortSignal.any([deadline, request.signal ?? []].flat()),
+        timeoutMs,
       );
     } catch (error) {
       request.signal?.throwIfAborted();
       if (deadline.aborted) {
+        const { busyWith } = server.connection.activity;
+        if (busyWith) throw new Error(`${placement.route.name} is still busy (${busyWith}). Try again.`);
         // It still owes an answer, which every later question would wait for. A new one may only be slow to start.
         if (warm && server.documents.mayAnswerLate) server.connection.stop();
         throw new Error(

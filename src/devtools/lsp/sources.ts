@@ -3,7 +3,8 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { errorCode, errorMessage } from "../../kit/output/text.ts";
 
-const SKIPPED = ["node_modules", "dist", "build", "target", "vendor", "venv", "__pycache__", "coverage"];
+export const BUILT = ["dist", "build"];
+const SKIPPED = ["node_modules", "target", "vendor", "venv", "__pycache__", "coverage"];
 const MAX_ENTRIES = 100_000;
 const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
 
@@ -14,32 +15,49 @@ export interface Scan {
   isComplete: boolean;
 }
 
-/** The wanted files below a folder, leaving out hidden, installed and built ones. */
+export interface ScanOptions {
+  skip?: readonly string[];
+  /** The files wanted from folders of built output, which are otherwise left out. */
+  wantsBuilt?: (path: string) => boolean;
+}
+
+/** The wanted files below the folders, leaving out hidden, installed and built ones. The first folder is seen first. */
 export async function scanSources(
-  root: string,
+  roots: readonly string[],
   wants: (path: string) => boolean,
-  skip: readonly string[] = [],
+  { skip = [], wantsBuilt }: ScanOptions = {},
 ): Promise<Scan> {
   const stamps = new Map<string, string>();
-  const folders = [root];
+  const walks = [...new Set(roots)].map((root) => ({ root, accepts: wants }));
+  const skipped = [...SKIPPED, ...skip];
   let seen = 0;
-  for (const folder of folders) {
-    if (seen > MAX_ENTRIES) return { stamps, isComplete: false };
-    // A folder may vanish, or be closed to us, while the rest is still worth seeing.
-    const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-    seen += entries.length;
-    for (const entry of entries) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) {
-        if (!entry.name.startsWith(".") && !SKIPPED.includes(entry.name) && !skip.includes(entry.name))
-          folders.push(path);
-      } else if (entry.isFile() && wants(path)) {
-        const stats = statSync(path, { throwIfNoEntry: false });
-        if (stats) stamps.set(path, `${stats.ctimeMs} ${stats.size}`);
+  for (const { root, accepts } of walks) {
+    const folders = [root];
+    for (const folder of folders) {
+      if (seen > MAX_ENTRIES) return { stamps, isComplete: false };
+      // A folder may vanish, or be closed to us, while the rest is still worth seeing.
+      const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+      seen += entries.length;
+      for (const entry of entries) {
+        const path = join(folder, entry.name);
+        if (entry.isFile() && accepts(path)) {
+          const stamp = stampOf(path);
+          if (stamp) stamps.set(path, stamp);
+        }
+        if (!entry.isDirectory() || entry.name.startsWith(".") || skipped.includes(entry.name)) continue;
+        if (roots.includes(path)) continue;
+        if (!BUILT.includes(entry.name)) folders.push(path);
+        else if (wantsBuilt) walks.push({ root: path, accepts: wantsBuilt });
       }
     }
   }
   return { stamps, isComplete: true };
+}
+
+/** Starts with the time of the file's last change. Undefined if there is no such file. */
+export function stampOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && `${stats.ctimeMs} ${stats.size}`;
 }
 
 export interface Source {

@@ -3,15 +3,18 @@ import type { OpenDocument } from "./documents.ts";
 import { under } from "./parameters.ts";
 import { type Placement, placeFile } from "./placement.ts";
 import type { Use } from "./pool.ts";
-import type { Server } from "./server.ts";
+import type { Limits, Server } from "./server.ts";
 import { readSource } from "./sources.ts";
 
 export interface Target {
   /** The servers for the file, linters last. */
   placements: [Placement, ...Placement[]];
+  /** Where the first of them would run for another file. */
+  other(file: string): Placement | undefined;
+  timeoutMs: number;
   ask<Result>(
     placement: Placement,
-    job: (server: Server, document: OpenDocument, signal: AbortSignal) => Promise<Result>,
+    job: (server: Server, document: OpenDocument, limits: Limits) => Promise<Result>,
   ): Promise<Result>;
 }
 
@@ -29,9 +32,11 @@ export async function targetOf(call: { path: string; root?: string; server?: str
   if (!first) throw new Error(`No language server is set up for ${call.path}. Add one in pi-lsp.json.`);
   return {
     placements: [first, ...rest],
+    other: (path) => placeFile(path, routes, { cwd, server: first.route.name })[0],
+    timeoutMs,
     ask: (placement, job) =>
-      pool.run(placement, request, timeoutMs, async (server, signal) =>
-        job(server, await server.documents.send(file, text, signal), signal),
+      pool.run(placement, request, timeoutMs, async (server, limits) =>
+        job(server, await server.documents.send(file, text, limits.signal), limits),
       ),
   };
 }

@@ -1,0 +1,26 @@
+// Reasons, known before any question, why a server's silence does not mean a clean file.
+import { isRecord } from "../../kit/output/text.ts";
+import { findProgram } from "../../kit/process/processes.ts";
+import type { Route } from "./routes.ts";
+import { traitsOf } from "./traits.ts";
+
+/** The whole of a server's checks, not one rule among them. */
+const SWITCH = /(^|\.)(validate|diagnostics?|lint|typeCheckingMode|shellcheckPath)(\.enabled?)?$/;
+const OFF: unknown[] = [false, "off", ""];
+
+export function standingDoubts(route: Route): string[] {
+  const { helper, blindSpot } = traitsOf(route);
+  const doubts = switchedOff(route.initialization).map((key) => `pi-lsp.json turns ${key} off`);
+  if (blindSpot) doubts.push(blindSpot);
+  if (!helper) return doubts;
+  const env = { ...process.env, ...route.env };
+  const program = env[helper.variable ?? ""] ?? helper.program;
+  if (!findProgram(program, env.PATH))
+    doubts.push(`${route.name} needs ${helper.program} to find errors. Install it (${helper.install}), then /lsp stop`);
+  return doubts;
+}
+
+function switchedOff(value: unknown, key = ""): string[] {
+  if (!isRecord(value)) return SWITCH.test(key) && OFF.includes(value) ? [key] : [];
+  return Object.entries(value).flatMap(([name, inner]) => switchedOff(inner, key ? `${key}.${name}` : name));
+}

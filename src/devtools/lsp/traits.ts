@@ -1,0 +1,61 @@
+// How servers differ in ways that the protocol does not tell.
+import { basename } from "node:path";
+import type { Route } from "./routes.ts";
+
+export interface Traits {
+  /** Its answer to a request for diagnostics is whole, and waits for the project to load. */
+  onlyPulls?: boolean;
+  /** It counts as loading until it says that it is ready. */
+  announcesReady?: boolean;
+  /** Its work in the background has no bearing on diagnostics. */
+  indexesAside?: boolean;
+  /** It pushes nothing for a file that was clean and still is. */
+  isSilentWhenClean?: boolean;
+  /** It runs the compiler on the files on disk: how to start that, and what its progress token holds. */
+  build?: { method: string; token: string; name: string };
+  /** A file with this text marks a folder whose packages share one server. */
+  workspace?: { file: string; holds: RegExp };
+  /** It follows TypeScript's imports. */
+  readsTypeScript?: boolean;
+  /** A program without which it reports nothing, and the variable that may name it. */
+  helper?: { program: string; variable?: string; install: string };
+  /** What it never finds. */
+  blindSpot?: string;
+  /** Settings without which its checks are off. */
+  settings?: Record<string, unknown>;
+}
+
+const BY_PROGRAM: Record<string, Traits> = {
+  "typescript-language-server": { onlyPulls: true, readsTypeScript: true },
+  tsc: { onlyPulls: true, readsTypeScript: true },
+  tsgo: { onlyPulls: true, readsTypeScript: true },
+  svelteserver: { readsTypeScript: true },
+  "pyright-langserver": { onlyPulls: true },
+  "basedpyright-langserver": { onlyPulls: true },
+  ty: { onlyPulls: true },
+  ruff: { onlyPulls: true },
+  clangd: { indexesAside: true },
+  gopls: { workspace: { file: "go.work", holds: /^use\b/m } },
+  "rust-analyzer": {
+    announcesReady: true,
+    build: { method: "rust-analyzer/runFlycheck", token: "flycheck", name: "cargo check" },
+    workspace: { file: "Cargo.toml", holds: /^\s*\[workspace[\].]/m },
+  },
+  jdtls: { announcesReady: true, workspace: { file: "pom.xml", holds: /<modules>/ } },
+  dart: { isSilentWhenClean: true },
+  "lua-language-server": { isSilentWhenClean: true },
+  "bash-language-server": {
+    helper: { program: "shellcheck", variable: "SHELLCHECK_PATH", install: "apt or brew install shellcheck" },
+  },
+  "vscode-css-language-server": { onlyPulls: true },
+  "vscode-html-language-server": { onlyPulls: true, blindSpot: "it checks scripts and styles, but not the markup" },
+  "vscode-json-language-server": { onlyPulls: true, settings: { json: { validate: { enable: true } } } },
+  "terraform-ls": { blindSpot: "it checks less than terraform validate does" },
+  zls: { blindSpot: "it finds type errors only if it is set to build on save" },
+};
+
+/** By any word of the command, so that `rustup run stable rust-analyzer` in pi-lsp.json counts. */
+export function traitsOf({ command }: Route): Traits {
+  const program = command.map((word) => basename(word)).findLast((name) => Object.hasOwn(BY_PROGRAM, name));
+  return BY_PROGRAM[program ?? ""] ?? {};
+}

@@ -1,0 +1,24 @@
+// The files whose changes bear on a server's answers: those of its own package, and of the packages around it.
+import { basename } from "node:path";
+import { handles, type Placement } from "./placement.ts";
+import type { Route } from "./routes.ts";
+import { type Scan, scanSources } from "./sources.ts";
+import { traitsOf } from "./traits.ts";
+
+const TYPESCRIPT = /\.[cm]?[jt]sx?$/;
+const DECLARATIONS = /\.d\.[cm]?ts$/;
+const TYPESCRIPT_CONFIG = /^tsconfig.*\.json$/;
+
+/** A file that says how a project is put together. */
+export function isMarker(route: Route, path: string): boolean {
+  const name = basename(path);
+  return route.rootMarkers.includes(name) || (traitsOf(route).readsTypeScript === true && TYPESCRIPT_CONFIG.test(name));
+}
+
+export function scanProject({ route, root, scope }: Placement): Promise<Scan> {
+  const { readsTypeScript = false } = traitsOf(route);
+  const wants = (path: string): boolean =>
+    handles(route, path) || isMarker(route, path) || (readsTypeScript && TYPESCRIPT.test(path));
+  const wantsBuilt = readsTypeScript ? (path: string): boolean => DECLARATIONS.test(path) : undefined;
+  return scanSources([root, scope], wants, { skip: route.skipDirectories, wantsBuilt });
+}
