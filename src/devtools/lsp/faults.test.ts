@@ -1,22 +1,11 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { stepOf } from "../../../test/harness/children.ts";
-import { call, makeHome, RpcPi, startPi } from "../../../test/harness/index.ts";
+import { call, startPi } from "../../../test/harness/index.ts";
+import { MOCK, startWithMock } from "../../../test/harness/mock-language.ts";
 import { startTeam } from "../../../test/harness/team.ts";
-import { packagePath } from "../../kit/storage/paths.ts";
 import { parseConfig } from "./config.ts";
 import { pathOf } from "./documents.ts";
-
-const MOCK = [process.execPath, packagePath("test/harness/language-server.ts")];
-
-async function startWithMock(faults, files, { timeout = 30_000, mode = "yolo+", lsp = {} } = {}) {
-  const home = await makeHome({ files, settings: { lsp: { afterEditMs: 20_000, ...lsp } } });
-  const mock = { command: [...MOCK, ...faults], extensions: [".x"], diagnosticsSettleMs: 0 };
-  home.write(`${home.agentDir}/pi-lsp.json`, { timeout, servers: { mock } });
-  const pi = await RpcPi.start(home, "--perm", mode);
-  const check = async (path = "a.x") => (await pi.useTool("lsp_diagnostics", { paths: [path] })).text;
-  return { home, pi, check };
-}
 
 test("a server that never answers gives 'not checked', never a clean file", async () => {
   const { pi } = await startWithMock(["silent"], { "a.x": "fine" }, { timeout: 500 });
