@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { Home } from "../../test/harness/home.ts";
-import { RpcPi } from "../../test/harness/rpc.ts";
+import { RpcPi, type ToolOutcome } from "../../test/harness/rpc.ts";
 import type { Project } from "./project.ts";
 
 export interface Answer {
@@ -14,6 +14,7 @@ export interface Answer {
 
 /** Outside temp, which the sandbox lets every command write. */
 const PARENT = join(homedir(), ".cache", "pi-rig", "servers");
+const MAX_TRIES = 3;
 const DOUBT = /^(Not checked|Doubtful): /m;
 
 export async function compare(project: Project, path: string): Promise<Answer[]> {
@@ -21,7 +22,8 @@ export async function compare(project: Project, path: string): Promise<Answer[]>
   const env = {
     PATH: path,
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
-    CHECKPOINT_DISABLE: "1",
+    CARGO_NET_OFFLINE: "true",
+    GOPROXY: "off",
   };
   const home = await Home.create({ parent: PARENT, files: project.files, env });
   try {
@@ -37,6 +39,14 @@ async function mustRun(home: Home, line: string): Promise<void> {
   if (code !== 0) throw new Error(`${line} failed: ${stdout}${stderr}`);
 }
 
+/** As a model would, it asks again when it is told to. */
+async function ask(pi: RpcPi, tool: string, args: object): Promise<ToolOutcome> {
+  for (let tries = 1; ; tries++) {
+    const outcome = await pi.useTool(tool, args);
+    if (tries === MAX_TRIES || !outcome.text.includes("Try again")) return outcome;
+  }
+}
+
 async function play(project: Project, home: Home, pi: RpcPi): Promise<Answer[]> {
   const { server, checked, change, symbol } = project;
   const answers: Answer[] = [];
@@ -45,7 +55,7 @@ async function play(project: Project, home: Home, pi: RpcPi): Promise<Answer[]> 
     answers.push({ step, verdict: isRight ? "right" : otherwise, text });
   };
   const check = async (step: string, isBroken: boolean): Promise<void> => {
-    const { text } = await pi.useTool("lsp_diagnostics", { paths: [checked], server });
+    const { text } = await ask(pi, "lsp_diagnostics", { paths: [checked], server });
     // After our answer, so that what the compiler writes cannot help it.
     const compiled = await home.exec("sh", ["-c", project.compiler]);
     if ((compiled.code !== 0) !== isBroken)
@@ -69,7 +79,7 @@ async function play(project: Project, home: Home, pi: RpcPi): Promise<Answer[]> 
   if (symbol) {
     await pi.command("/lsp stop");
     for (const action of ["references", "rename"]) {
-      const { text, isError } = await pi.useTool("lsp_navigate", {
+      const { text, isError } = await ask(pi, "lsp_navigate", {
         action,
         path: change.path,
         symbol,

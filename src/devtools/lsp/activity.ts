@@ -37,7 +37,7 @@ export class Activity {
     });
     rpc.onNotification("experimental/serverStatus", ({ health, quiescent, message }: RustStatus) => {
       this.#isLoading = !quiescent;
-      this.#health = health === "ok" ? undefined : (message ?? health);
+      this.#health = health === "ok" ? undefined : withoutHarmless(message ?? health);
       this.#changed();
     });
     // From jdtls.
@@ -88,4 +88,10 @@ export class Activity {
     this.#changedAt = Date.now();
     this.#events.emit("change");
   }
+}
+
+/** Offline, rust-analyzer cannot fetch what the standard library is built from, and does well without. */
+function withoutHarmless(message: string): string | undefined {
+  const complaints = message.split(/\n\n(?=[A-Z])(?!Caused by)/);
+  return complaints.filter((complaint) => !complaint.includes("with dependencies for sysroot")).join(" ") || undefined;
 }

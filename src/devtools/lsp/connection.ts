@@ -15,11 +15,12 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-languageserver-protocol/node";
-import { clip, errorMessage, isRecord, oneLine } from "../../kit/output/text.ts";
+import { clip, errorMessage, oneLine } from "../../kit/output/text.ts";
 import type { ShellLaunch } from "../../kit/ports/guard.ts";
 import { type ProcessTree, spawnTree } from "../../kit/process/processes.ts";
 import { Activity } from "./activity.ts";
 import type { Placement } from "./placement.ts";
+import { sectionOf, settingsOf } from "./server-settings.ts";
 import { traitsOf } from "./traits.ts";
 
 const CAPABILITIES: ClientCapabilities = {
@@ -61,13 +62,6 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): P
     signal.addEventListener("abort", onAbort);
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
   });
-}
-
-/** Key by key, so that one setting of the user's does not drop the defaults beside it. */
-function overlay(below: unknown, above: unknown): unknown {
-  if (!isRecord(below) || !isRecord(above)) return above;
-  const merged = Object.entries(above).map(([key, value]) => [key, overlay(below[key], value)]);
-  return { ...below, ...Object.fromEntries(merged) };
 }
 
 /** One server's process and its protocol channel. */
@@ -149,18 +143,13 @@ export class Connection {
     this.rpc.dispose();
   }
 
-  async #initialize({ route, root, python }: Placement): Promise<void> {
+  async #initialize(placement: Placement): Promise<void> {
+    const { root } = placement;
     const rootUri = pathToFileURL(root).href;
     const workspaceFolders = [{ uri: rootUri, name: basename(root) }];
-    const defaults = { python: { pythonPath: python }, ...traitsOf(route).settings };
-    const settings = overlay(defaults, isRecord(route.initialization) ? route.initialization : {});
-    const section = (name = ""): unknown =>
-      name
-        .split(".")
-        .filter(Boolean)
-        .reduce<unknown>((value, key) => (isRecord(value) ? value[key] : undefined), settings);
+    const { settings, initializationOptions } = settingsOf(placement);
     this.rpc.onRequest("workspace/configuration", ({ items }: ConfigurationParams) =>
-      items.map((item) => section(item.section) ?? {}),
+      items.map((item) => sectionOf(settings, item.section) ?? {}),
     );
     this.rpc.onRequest("workspace/workspaceFolders", () => workspaceFolders);
     this.rpc.onRequest("client/registerCapability", ({ registrations }: RegistrationParams) => {
@@ -177,7 +166,6 @@ export class Connection {
 
     // No process id: inside the sandbox, a server would find Pi gone and exit.
     const params = { processId: null, rootUri, workspaceFolders, capabilities: CAPABILITIES };
-    const initializationOptions = route.initialization;
     const result = await this.request<InitializeResult>("initialize", { ...params, initializationOptions }, this.ended);
     this.capabilities = { ...this.capabilities, ...result.capabilities };
     this.notify("initialized", {});

@@ -2,11 +2,11 @@ import { extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Diagnostic, PublishDiagnosticsParams } from "vscode-languageserver-protocol/node";
 import { abortable, type Connection } from "./connection.ts";
-import { handles, type Placement } from "./placement.ts";
+import type { Placement } from "./placement.ts";
 import { languageId } from "./routes.ts";
 import { readSource, type Scan } from "./sources.ts";
 import { traitsOf } from "./traits.ts";
-import { isMarker, scanProject } from "./watched.ts";
+import { canFollow, scanProject } from "./watched.ts";
 
 export interface OpenDocument {
   path: string;
@@ -93,14 +93,12 @@ export class Documents {
 
   /** Sends what changed on disk. False if only a fresh server can be trusted with a change of this kind. */
   async refresh(signal: AbortSignal): Promise<boolean> {
-    const { route } = this.#placement;
     const scan = await abortable(scanProject(this.#placement), signal);
     const before = this.#scan?.stamps ?? scan.stamps;
     const changed = [...scan.stamps].filter(([path, stamp]) => before.get(path) !== stamp).map(([path]) => path);
     const lostFile = scan.isComplete && before.keys().some((path) => !scan.stamps.has(path));
-    // A file of another language cannot be opened, so nothing says when the server has read it.
-    const isForeign = (path: string): boolean => isMarker(route, path) || !handles(route, path);
-    if (lostFile || changed.length > MAX_CHANGES || changed.some(isForeign)) return false;
+    const isFollowed = changed.every((path) => canFollow(this.#placement, path));
+    if (lostFile || changed.length > MAX_CHANGES || !isFollowed) return false;
 
     if (changed.length > 0) {
       this.#generation++;

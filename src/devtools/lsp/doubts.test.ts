@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { startWithMock } from "../../../test/harness/mock-language.ts";
 import { standingDoubts } from "./doubts.ts";
 import { DEFAULT_ROUTES } from "./routes.ts";
-import { traitsOf } from "./traits.ts";
+import { sectionOf, settingsOf } from "./server-settings.ts";
 
 const references = { action: "references", path: "a.x", symbol: "tide" };
 const builtIn = (name) => DEFAULT_ROUTES.find((route) => route.name === name);
@@ -58,5 +58,11 @@ test("a missing helper and a setting that turns checks off are doubts", () => {
   expect(standingDoubts({ ...builtIn("json"), initialization })).toEqual([
     "pi-lsp.json turns json.validate.enable off",
   ]);
-  expect(traitsOf(builtIn("json")).settings).toEqual({ json: { validate: { enable: true } } });
+});
+
+test("a server gets the settings that it needs along with the user's", () => {
+  const told = (name, initialization, section) =>
+    sectionOf(settingsOf({ route: { ...builtIn(name), initialization } }).settings, section);
+  expect(told("json", { json: { schemas: [] } }, "json")).toEqual({ validate: { enable: true }, schemas: [] });
+  expect(told("rust-analyzer", { check: { command: "clippy" } }, "rust-analyzer.check.command")).toBe("clippy");
 });

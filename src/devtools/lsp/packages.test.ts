@@ -51,7 +51,7 @@ test("pyright follows a change and a reference into another project", async () =
   const home = await makeHome({ files });
   offerLanguageServers(home);
   const pi = await RpcPi.start(home, "--perm", "yolo+");
-  const check = async () => (await pi.useTool("lsp_diagnostics", { paths: ["app"] })).text;
+  const check = async () => (await pi.useTool("lsp_diagnostics", { paths: ["app"], server: "pyright" })).text;
   expect(await check()).toContain("no problems");
   home.write("core/tides.py", "def twice(n: str) -> None: ...\n");
   expect(await check()).toContain("app/main.py:2:7 error");

@@ -15,6 +15,8 @@ export interface Traits {
   build?: { method: string; token: string; name: string };
   /** A file with this text marks a folder whose packages share one server. */
   workspace?: { file: string; holds: RegExp };
+  /** It takes an open file from outside its root into account. Any other has to start again. */
+  seesOutsideRoot?: boolean;
   /** It follows TypeScript's imports. */
   readsTypeScript?: boolean;
   /** A program without which it reports nothing, and the variable that may name it. */
@@ -23,21 +25,27 @@ export interface Traits {
   blindSpot?: string;
   /** Settings without which its checks are off. */
   settings?: Record<string, unknown>;
+  /** Options for its start, which it asks for again as this section of the settings. */
+  options?: { section: string; defaults: Record<string, unknown> };
 }
 
+const TYPESCRIPT: Traits = { onlyPulls: true, readsTypeScript: true, seesOutsideRoot: true };
+
 const BY_PROGRAM: Record<string, Traits> = {
-  "typescript-language-server": { onlyPulls: true, readsTypeScript: true },
-  tsc: { onlyPulls: true, readsTypeScript: true },
-  tsgo: { onlyPulls: true, readsTypeScript: true },
+  "typescript-language-server": TYPESCRIPT,
+  tsc: TYPESCRIPT,
+  tsgo: TYPESCRIPT,
   svelteserver: { readsTypeScript: true },
   "pyright-langserver": { onlyPulls: true },
   "basedpyright-langserver": { onlyPulls: true },
   ty: { onlyPulls: true },
   ruff: { onlyPulls: true },
-  clangd: { indexesAside: true },
+  clangd: { indexesAside: true, seesOutsideRoot: true },
   gopls: { workspace: { file: "go.work", holds: /^use\b/m } },
   "rust-analyzer": {
     announcesReady: true,
+    // Filling its caches with every dependency only delays the first answer.
+    options: { section: "rust-analyzer", defaults: { cachePriming: { enable: false } } },
     build: { method: "rust-analyzer/runFlycheck", token: "flycheck", name: "cargo check" },
     workspace: { file: "Cargo.toml", holds: /^\s*\[workspace[\].]/m },
   },

@@ -1,5 +1,6 @@
 // The files whose changes bear on a server's answers: those of its own package, and of the packages around it.
 import { basename } from "node:path";
+import { isWithin } from "../../kit/storage/paths.ts";
 import { handles, type Placement } from "./placement.ts";
 import type { Route } from "./routes.ts";
 import { type Scan, scanSources } from "./sources.ts";
@@ -9,8 +10,14 @@ const TYPESCRIPT = /\.[cm]?[jt]sx?$/;
 const DECLARATIONS = /\.d\.[cm]?ts$/;
 const TYPESCRIPT_CONFIG = /^tsconfig.*\.json$/;
 
+/** Whether opening the changed file is enough for the server to answer in the light of it. */
+export function canFollow({ route, root }: Placement, path: string): boolean {
+  if (isMarker(route, path) || !handles(route, path)) return false;
+  return isWithin(root, path) || traitsOf(route).seesOutsideRoot === true;
+}
+
 /** A file that says how a project is put together. */
-export function isMarker(route: Route, path: string): boolean {
+function isMarker(route: Route, path: string): boolean {
   const name = basename(path);
   return route.rootMarkers.includes(name) || (traitsOf(route).readsTypeScript === true && TYPESCRIPT_CONFIG.test(name));
 }
