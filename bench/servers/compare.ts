@@ -24,6 +24,7 @@ export async function compare(project: Project, path: string): Promise<Answer[]>
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
     CARGO_NET_OFFLINE: "true",
     GOPROXY: "off",
+    ...project.env,
   };
   const home = await Home.create({ parent: PARENT, files: project.files, env });
   try {
@@ -90,7 +91,7 @@ async function play(project: Project, home: Home, pi: RpcPi): Promise<Answer[]> 
       record(action, body.includes(checked), isError || DOUBT.test(text), text);
     }
   }
-  for (const { title } of pi.dialogs) record("a question", false, true, title);
+  for (const title of new Set(pi.dialogs.map(({ title }) => title))) console.log(`\n${server} was refused: ${title}`);
   await pi.quit();
   return answers;
 }

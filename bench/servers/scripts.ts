@@ -54,6 +54,7 @@ const withFiles = (project: Project, files: Project["files"]): Project => ({
   files: { ...project.files, ...files },
 });
 const parsedBy = (reader: string): string => `python3 -c 'import sys, ${reader}(open(sys.argv[1], "rb"))'`;
+const BASH = oneFile("bash", "bash -n", "app/run.sh", "#!/bin/bash\nif true; then\n  echo a\nfi\n", ["fi\n", ""]);
 
 // biome-ignore format: a table
 export const SCRIPT_PROJECTS: Project[] = [
@@ -64,7 +65,8 @@ export const SCRIPT_PROJECTS: Project[] = [
   python("ty", "ty check --project app"),
   withFiles(oneFile("ruff", "ruff check", "app/main.py", "level = 1\nprint(level)\n", ["(level)", "(level"]), { "ruff.toml": "" }),
   withFiles(oneFile("biome", "biome lint", "app/main.js", "export const a = 1;\n", ["= 1", "= ;"]), { "biome.json": "{}" }),
-  oneFile("bash", "bash -n", "app/run.sh", "#!/bin/bash\nif true; then\n  echo a\nfi\n", ["fi\n", ""]),
+  BASH,
+  { ...BASH, variant: "no shellcheck", env: { SHELLCHECK_PATH: "missing-shellcheck" } },
   oneFile("json", parsedBy("json; json.load"), "app/a.json", '{"a": 1 }\n', ["1 ", "1,, "]),
   oneFile("yaml", parsedBy("yaml; yaml.safe_load"), "app/a.yaml", "a: [1, 2]\nb: 3\n", ["2]", "2"]),
   oneFile("toml", parsedBy("tomllib; tomllib.load"), "app/a.toml", "a = 1\n", ["= 1", "= = 1"]),
@@ -86,7 +88,7 @@ export const SCRIPT_PROJECTS: Project[] = [
     server: "svelte",
     files: {
       "app/package.json": "{}",
-      "app/tsconfig.json": '{"compilerOptions": {"strict": true, "module": "preserve", "target": "es2022", "types": []}}',
+      "app/tsconfig.json": '{"compilerOptions": {"strict": true, "module": "preserve", "skipLibCheck": true, "types": []}}',
       "core/lib.ts": "export function twice(n: number): string {\n  return String(n);\n}\n",
       "app/main.ts": "export {};\n",
       "app/App.svelte": '<script lang="ts">\n  import { twice } from "../core/lib";\n</script>\n\n<p>{twice(2)}</p>\n',

@@ -64,6 +64,12 @@ export function abortable<Result>(work: Promise<Result>, signal: AbortSignal): P
   });
 }
 
+/** The cause comes before a stack trace, which would crowd it out. */
+function lastWords(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => !/^(\s+at |#\d+ |\t)/.test(line));
+  return oneLine(lines.join("\n")).slice(-300);
+}
+
 /** One server's process and its protocol channel. */
 export class Connection {
   readonly rpc: MessageConnection;
@@ -85,14 +91,12 @@ export class Connection {
     if (!child.stdout || !child.stdin) throw new Error(`Could not start ${route.name}: too many open files.`);
     let stderr = "";
     child.stderr?.on("data", (chunk: Buffer) => {
-      stderr = (stderr + chunk).slice(-2000);
+      stderr = (stderr + chunk).slice(-8000);
     });
     child.stdin.on("error", () => {});
     child.on("error", (error) => this.stop(`could not start: ${errorMessage(error)}`));
     child.on("exit", () => this.#tree.kill());
-    child.on("close", (code, signal) =>
-      this.stop(`ended (${signal ?? `exit ${code}`}) ${oneLine(stderr).slice(-300)}`),
-    );
+    child.on("close", (code, signal) => this.stop(`ended (${signal ?? `exit ${code}`}) ${lastWords(stderr)}`));
 
     const writer = new StreamMessageWriter(child.stdin);
     // The library turns a failed write into an unhandled rejection, which would end Pi. `close` reports the cause.

@@ -8,6 +8,7 @@ import { accept, isAccepted } from "../../kit/settings/consent.ts";
 import { type LspConfig, readConfig } from "./config.ts";
 import { missingServer, type Placement } from "./placement.ts";
 import { type Limits, OutdatedServer, Server } from "./server.ts";
+import { stateFolderFor } from "./state.ts";
 
 export interface LspSettings {
   idleMinutes: number;
@@ -111,18 +112,20 @@ export class Pool {
     const variables = Object.entries(route.env ?? {}).map(
       ([name, value]) => `${shellQuote(name)}=${shellQuote(value)}`,
     );
-    const command = [...variables, ...argv.map(shellQuote)].join(" ");
+    const state = stateFolderFor(route);
+    const command = [...variables, ...argv.map(shellQuote), ...state.words].join(" ");
     // A reviewer needs its server too. The mode decides on the start, and a sandbox still holds it to reading.
     const { cwd, child } = request.caller;
     const caller = { cwd, child: child && { ...child, readOnly: false } };
     await this.kit.calls.require([{ kind: "run", command, cwd: root }], { ...request, caller });
-    const launch = await shellLaunch(this.kit.ports, command, request);
+    const launch = await shellLaunch(this.kit.ports, command, { ...request, env: state.env });
     this.kit.lifetime.signal.throwIfAborted();
     const startedMeanwhile = this.#running.get(key)?.server;
     if (startedMeanwhile) return startedMeanwhile;
 
     for (const oldest of this.running().slice(0, 1 - MAX_SERVERS)) oldest.connection.stop();
     const server = new Server(placement, launch);
+    state.keepUntil(server.connection.ended);
     const readOnly = launch.sandboxed && child?.readOnly === true;
     this.#startedUnder.set(server, { mode: this.kit.ports.guard?.mode(), readOnly });
     this.#keepWarm(key, server);

@@ -21,6 +21,8 @@ export interface Traits {
   readsTypeScript?: boolean;
   /** A program without which it reports nothing, and the variable that may name it. */
   helper?: { program: string; variable?: string; install: string };
+  /** How to give it a folder for its own files. */
+  state?: { flags?: string[]; variable?: string };
   /** What it never finds. */
   blindSpot?: string;
   /** Settings without which its checks are off. */
@@ -35,6 +37,7 @@ const BY_PROGRAM: Record<string, Traits> = {
   "typescript-language-server": TYPESCRIPT,
   tsc: TYPESCRIPT,
   tsgo: TYPESCRIPT,
+  biome: { state: { variable: "XDG_CACHE_HOME" } },
   svelteserver: { readsTypeScript: true },
   "pyright-langserver": { onlyPulls: true },
   "basedpyright-langserver": { onlyPulls: true },
@@ -49,9 +52,13 @@ const BY_PROGRAM: Record<string, Traits> = {
     build: { method: "rust-analyzer/runFlycheck", token: "flycheck", name: "cargo check" },
     workspace: { file: "Cargo.toml", holds: /^\s*\[workspace[\].]/m },
   },
-  jdtls: { announcesReady: true, workspace: { file: "pom.xml", holds: /<modules>/ } },
-  dart: { isSilentWhenClean: true },
-  "lua-language-server": { isSilentWhenClean: true },
+  jdtls: {
+    announcesReady: true,
+    workspace: { file: "pom.xml", holds: /<modules>/ },
+    state: { flags: ["-configuration", "-data"] },
+  },
+  dart: { isSilentWhenClean: true, state: { variable: "ANALYZER_STATE_LOCATION_OVERRIDE" } },
+  "lua-language-server": { isSilentWhenClean: true, state: { flags: ["--logpath=", "--metapath="] } },
   "bash-language-server": {
     helper: { program: "shellcheck", variable: "SHELLCHECK_PATH", install: "apt or brew install shellcheck" },
   },

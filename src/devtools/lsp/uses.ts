@@ -108,7 +108,7 @@ async function askHome<Item extends { path: string }>(
 async function askOther<Item extends { path: string }>(
   server: Server,
   mentions: Mention[],
-  { query }: Search<Item>,
+  { action, query }: Search<Item>,
   progress: Progress<Item>,
   limits: Limits,
 ): Promise<void> {
@@ -122,7 +122,8 @@ async function askOther<Item extends { path: string }>(
     if (typeof position === "string") continue;
     const more = await query(server, { textDocument: { uri: document.uri }, position }, signal);
     // Without the definition, a rename has only given the import another name.
-    if (!progress.definitions.some(({ path }) => pathsOf(more).has(path))) continue;
+    const hasDefinition = progress.definitions.some(({ path }) => pathsOf(more).has(path));
+    if (action === "rename" && !hasDefinition) continue;
     progress.found.push(...without(more, progress.found));
     progress.open = without(progress.open, progress.found);
   }
