@@ -56,6 +56,11 @@ export const COMPILED_PROJECTS: Project[] = [
   {
     server: "jdtls",
     files: {
+      // An Eclipse project, because Maven and Gradle would download their plugins.
+      ".project":
+        "<projectDescription><name>app</name><buildSpec><buildCommand><name>org.eclipse.jdt.core.javabuilder</name></buildCommand></buildSpec><natures><nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>",
+      ".classpath":
+        '<classpath><classpathentry kind="src" path="src"/><classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/><classpathentry kind="output" path="bin"/></classpath>',
       "src/core/Lib.java": "package core;\n\npublic class Lib {\n  public static void twice(int n) {}\n}\n",
       "src/app/Main.java": "package app;\n\npublic class Main {\n  void run() {\n    core.Lib.twice(2);\n  }\n}\n",
     },

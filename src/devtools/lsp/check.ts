@@ -30,12 +30,10 @@ export async function check(
   const { placement } = server;
   const texts = documents.map(({ text }) => text);
   const shared = [
-    ...standingDoubts(placement.route),
+    ...standingDoubts(placement),
     ...(traitsOf(placement.route).readsTypeScript ? await staleBuilds(placement, texts) : []),
     ...(await build(server, limits)),
   ];
-  if (!server.documents.isComplete)
-    shared.push(`${placement.scope} is too large to watch whole, so changes to other files may be missed`);
   await Promise.all(
     documents.map(async (document) => {
       const diagnostics = await diagnosticsOf(server, document, limits);
@@ -73,16 +71,24 @@ export async function diagnosticsOf(server: Server, document: OpenDocument, limi
 }
 
 /** Waits for a server to be able to answer about a symbol, and gives the reasons why it may still not be. */
-export async function whenLoaded(server: Server, document: OpenDocument, limits: Limits): Promise<string[]> {
-  const { connection, documents } = server;
+export async function whenLoaded(
+  server: Server,
+  document: OpenDocument,
+  limits: Limits,
+  needsIndex = true,
+): Promise<string[]> {
+  const { connection, documents, placement } = server;
+  const { indexesAside, readsTypeScript } = traitsOf(placement.route);
   // Until it has looked at the file, a new server answers from a half-loaded project, and may not yet say so.
-  if (documents.pullsDiagnostics && !alsoPushes(server)) await pull(connection, document, limits.signal);
-  else if (!documents.pullsDiagnostics) {
-    const sooner = AbortSignal.any([limits.patience, connection.startsPulling, AbortSignal.timeout(FIRST_PUSH_MS)]);
-    if (!document.pushed) await documents.settled(document, sooner).catch(() => {});
+  if (!documents.pullsDiagnostics && !document.pushed) {
+    const shortly = AbortSignal.timeout(Math.max(0, document.sentAt + FIRST_PUSH_MS - Date.now()));
+    const signal = AbortSignal.any([limits.patience, connection.startsPulling, shortly]);
+    // No push is no failure: some servers send none for a clean file.
+    await documents.settled(document, signal).catch(() => {});
   }
-  await connection.activity.idle(limits.patience);
-  return presentDoubts(server, true);
+  if (documents.pullsDiagnostics && !alsoPushes(server)) await pull(connection, document, limits.signal);
+  if (needsIndex || !indexesAside) await connection.activity.idle(limits.patience);
+  return [...presentDoubts(server, true), ...(readsTypeScript ? await staleBuilds(placement, [document.text]) : [])];
 }
 
 function alsoPushes({ connection, placement }: Server): boolean {

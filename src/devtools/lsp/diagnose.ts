@@ -46,18 +46,19 @@ export async function diagnose(call: DiagnosticsCall, use: Use): Promise<TextRes
     if (placements.some(({ argv }) => argv)) taken++;
     work.push(...placements.map((placement) => ({ file, placement })));
   }
+  const notes = new Set<string>();
   const groups = Map.groupBy(work, ({ placement }) => `${placement.route.name} in ${shortPath(placement.root, cwd)}`);
   await Promise.all(
     groups.values().map(async (group) => {
       const files = group.map(({ file }) => file);
-      if (group[0]) outcomes.push(...(await checkFiles(files, group[0].placement, config, use)));
+      if (group[0]) outcomes.push(...(await checkFiles(files, group[0].placement, config, use, notes)));
     }),
   );
   use.request.signal?.throwIfAborted();
-  const notes = skipped > 0 ? [`${plural(skipped, "more file")} not checked. Raise limit, or name fewer paths.`] : [];
+  if (skipped > 0) notes.add(`${plural(skipped, "more file")} not checked. Raise limit, or name fewer paths.`);
   for (const { file, diagnostics } of outcomes) if (diagnostics) use.pool.onChecked?.(file, use.request.caller);
   const servers = [...groups].filter(([, group]) => group[0]?.placement.argv).map(([name]) => name);
-  return report(outcomes, { Server: servers, Note: notes }, cwd);
+  return report(outcomes, { Server: servers, Note: [...notes] }, cwd);
 }
 
 async function listFiles(
@@ -84,7 +85,13 @@ async function listFiles(
   return [...files];
 }
 
-async function checkFiles(files: string[], placement: Placement, config: LspConfig, use: Use): Promise<Outcome[]> {
+async function checkFiles(
+  files: string[],
+  placement: Placement,
+  config: LspConfig,
+  use: Use,
+  notes: Set<string>,
+): Promise<Outcome[]> {
   const outcomes = new Map<string, Outcome>();
   try {
     for (let at = 0; at < files.length; at += BATCH) {
@@ -96,6 +103,8 @@ async function checkFiles(files: string[], placement: Placement, config: LspConf
           );
           if (source) documents.push(await server.documents.send(file, source.text, limits.signal));
         }
+        if (!server.documents.isComplete)
+          notes.add(`${placement.scope} is too large to watch whole, so changes to other files may be missed.`);
         await check(server, documents, limits, (file, found) => outcomes.set(file, { file, ...found }));
       });
     }

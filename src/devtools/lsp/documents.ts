@@ -133,9 +133,12 @@ export class Documents {
   /** Makes this the server's text of the file, in a version that is newer than every other change. */
   async send(path: string, text: string, signal: AbortSignal): Promise<OpenDocument> {
     const previous = this.#open.get(path);
-    if (previous?.text === text && (previous.generation === this.#generation || this.pullsDiagnostics)) return previous;
+    const { onlyPulls, build, isSilentWhenClean } = traitsOf(this.#placement.route);
+    // A build is started once for all files, not by each save.
+    const checksOnSave = !this.pullsDiagnostics || !(onlyPulls || build);
+    if (previous?.text === text && (previous.generation === this.#generation || !checksOnSave)) return previous;
     // An answer with no version is known to be for the new text only if the old text has had its own.
-    const owesAnswer = this.mayAnswerLate && !traitsOf(this.#placement.route).isSilentWhenClean;
+    const owesAnswer = this.mayAnswerLate && !isSilentWhenClean;
     if (previous && owesAnswer) await this.settled(previous, signal);
     if (previous && previous.text !== text) this.#generation++;
 
@@ -153,9 +156,6 @@ export class Documents {
         textDocument: { uri, version, text, languageId: languageId(extname(path)) },
       });
     }
-    const { onlyPulls, build } = traitsOf(this.#placement.route);
-    // A build is started once for all files, not by each save.
-    const checksOnSave = !this.pullsDiagnostics || !(onlyPulls || build);
     if (checksOnSave) this.#connection.notify("textDocument/didSave", { textDocument: { uri }, text });
     for (const oldest of [...this.#open.keys()].slice(0, -MAX_OPEN)) this.#close(oldest);
     return document;

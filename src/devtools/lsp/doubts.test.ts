@@ -6,6 +6,8 @@ import { sectionOf, settingsOf } from "./server-settings.ts";
 
 const references = { action: "references", path: "a.x", symbol: "tide" };
 const builtIn = (name) => DEFAULT_ROUTES.find((route) => route.name === name);
+const doubtsOf = (name, changes) =>
+  standingDoubts({ route: { ...builtIn(name), ...changes }, root: import.meta.dirname });
 
 test("a build's errors are waited for, also where they hide others", async () => {
   const { pi, home, check } = await startWithMock(["rust-analyzer"], { "a.x": "BAD old\none", "b.x": "" });
@@ -51,13 +53,12 @@ test("a server that is silent about a clean file is made to say so", async () =>
   expect(await check()).toContain("1 file, 1 error");
 });
 
-test("a missing helper and a setting that turns checks off are doubts", () => {
-  expect(standingDoubts({ ...builtIn("bash"), env: { PATH: "" } })).toEqual([expect.stringContaining("shellcheck")]);
-  expect(standingDoubts({ ...builtIn("bash"), env: { SHELLCHECK_PATH: process.execPath } })).toEqual([]);
+test("a missing helper, a missing build file and a setting that turns checks off are doubts", () => {
+  expect(doubtsOf("jdtls")).toEqual([expect.stringContaining("no build file")]);
+  expect(doubtsOf("bash", { env: { PATH: "" } })).toEqual([expect.stringContaining("shellcheck")]);
+  expect(doubtsOf("bash", { env: { SHELLCHECK_PATH: process.execPath } })).toEqual([]);
   const initialization = { json: { validate: { enable: false }, format: { enable: false } } };
-  expect(standingDoubts({ ...builtIn("json"), initialization })).toEqual([
-    "pi-lsp.json turns json.validate.enable off",
-  ]);
+  expect(doubtsOf("json", { initialization })).toEqual(["pi-lsp.json turns json.validate.enable off"]);
 });
 
 test("a server gets the settings that it needs along with the user's", () => {

@@ -28,7 +28,7 @@ interface Owed extends Edit {
   isRunning: boolean;
 }
 
-const LATE_LIMIT_MS = 120_000;
+const LATE_LIMIT_MS = 60_000;
 const MAX_ROUNDS = 3;
 
 export class EditChecks {

@@ -5,7 +5,7 @@ import { isSecretPath } from "../../kit/storage/secrets.ts";
 import { pathOf } from "./documents.ts";
 import { handles } from "./placement.ts";
 import type { Server } from "./server.ts";
-import { BUILT, readSource } from "./sources.ts";
+import { isBuiltFolder, readSource } from "./sources.ts";
 
 export interface Place {
   path: string;
@@ -113,5 +113,5 @@ function mayBeCopy(path: string, definitions: Place[], scope: string): boolean {
 function isBuilt(path: string, scope: string): boolean {
   if (!path.startsWith(scope)) return false;
   const parts = path.slice(scope.length).split(sep);
-  return /\.d\.[cm]?ts$/.test(path) || parts.some((part) => BUILT.includes(part));
+  return /\.d\.[cm]?ts$/.test(path) || parts.some((part, at) => isBuiltFolder(part, parts[at - 1]));
 }

@@ -64,7 +64,7 @@ export async function navigate(call: NavigateCall, use: Use): Promise<TextResult
   }
   return target.ask(target.placements[0], async (server, document, limits) => {
     requireProvider(server, PROVIDERS[action], action);
-    const doubts = await whenLoaded(server, document, limits);
+    const doubts = await whenLoaded(server, document, limits, false);
     return show(await lookUp(server, document, call, use.cwd, limits.signal), doubts);
   });
 

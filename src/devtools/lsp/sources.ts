@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { errorCode, errorMessage } from "../../kit/output/text.ts";
 
-export const BUILT = ["dist", "build"];
+const BUILT = ["dist", "build"];
+/** Below these, a folder named `build` is a package like any other. */
+const SOURCE_PARENTS = ["src", "packages", "internal", "pkg", "cmd"];
 const SKIPPED = ["node_modules", "target", "vendor", "venv", "__pycache__", "coverage"];
 const MAX_ENTRIES = 100_000;
 const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
@@ -46,12 +48,16 @@ export async function scanSources(
         }
         if (!entry.isDirectory() || entry.name.startsWith(".") || skipped.includes(entry.name)) continue;
         if (roots.includes(path)) continue;
-        if (!BUILT.includes(entry.name)) folders.push(path);
+        if (!isBuiltFolder(entry.name, basename(folder))) folders.push(path);
         else if (wantsBuilt) walks.push({ root: path, accepts: wantsBuilt });
       }
     }
   }
   return { stamps, isComplete: true };
+}
+
+export function isBuiltFolder(name: string, parentName = ""): boolean {
+  return BUILT.includes(name) && !SOURCE_PARENTS.includes(parentName);
 }
 
 /** Starts with the time of the file's last change. Undefined if there is no such file. */

@@ -23,6 +23,8 @@ export interface Traits {
   helper?: { program: string; variable?: string; install: string };
   /** How to give it a folder for its own files. */
   state?: { flags?: string[]; variable?: string };
+  /** Without one of its root markers, or this file, it guesses where the sources start. */
+  guessesWithout?: string;
   /** What it never finds. */
   blindSpot?: string;
   /** Settings without which its checks are off. */
@@ -55,6 +57,7 @@ const BY_PROGRAM: Record<string, Traits> = {
   jdtls: {
     announcesReady: true,
     workspace: { file: "pom.xml", holds: /<modules>/ },
+    guessesWithout: ".classpath",
     state: { flags: ["-configuration", "-data"] },
   },
   dart: { isSilentWhenClean: true, state: { variable: "ANALYZER_STATE_LOCATION_OVERRIDE" } },

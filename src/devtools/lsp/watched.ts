@@ -1,5 +1,5 @@
 // The files whose changes bear on a server's answers: those of its own package, and of the packages around it.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { isWithin } from "../../kit/storage/paths.ts";
 import { handles, type Placement } from "./placement.ts";
 import type { Route } from "./routes.ts";
@@ -26,6 +26,8 @@ export function scanProject({ route, root, scope }: Placement): Promise<Scan> {
   const { readsTypeScript = false } = traitsOf(route);
   const wants = (path: string): boolean =>
     handles(route, path) || isMarker(route, path) || (readsTypeScript && TYPESCRIPT.test(path));
-  const wantsBuilt = readsTypeScript ? (path: string): boolean => DECLARATIONS.test(path) : undefined;
+  // A package's own output is not among its inputs.
+  const isOthersTypes = (path: string): boolean => DECLARATIONS.test(path) && !isWithin(join(root, "dist"), path);
+  const wantsBuilt = readsTypeScript ? isOthersTypes : undefined;
   return scanSources([root, scope], wants, { skip: route.skipDirectories, wantsBuilt });
 }
