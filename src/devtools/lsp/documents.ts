@@ -58,7 +58,9 @@ export class Documents {
       const document = this.#open.get(path);
       const isVersioned = typeof params.version === "number";
       this.#namesVersions ||= isVersioned;
-      if (!document || (this.#namesVersions && params.version !== document.version)) return;
+      // lua-language-server names the version of an error, but not of the all-clear.
+      const isAllClear = !isVersioned && traitsOf(placement.route).isSilentWhenClean;
+      if (!document || (this.#namesVersions && params.version !== document.version && !isAllClear)) return;
       document.pushed = { diagnostics: params.diagnostics, at: Date.now() };
       document.onPush?.();
     });
