@@ -158,7 +158,10 @@ export class Documents {
         textDocument: { uri, version, text, languageId: languageId(extname(path)) },
       });
     }
-    if (checksOnSave) this.#connection.notify("textDocument/didSave", { textDocument: { uri }, text });
+    const sync = this.#connection.capabilities.textDocumentSync;
+    // dart complains of a save that it did not ask for.
+    const takesSave = typeof sync !== "object" || sync.save;
+    if (checksOnSave && takesSave) this.#connection.notify("textDocument/didSave", { textDocument: { uri }, text });
     for (const oldest of [...this.#open.keys()].slice(0, -MAX_OPEN)) this.#close(oldest);
     return document;
   }
