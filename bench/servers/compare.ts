@@ -24,7 +24,6 @@ export async function compare(project: Project, path: string): Promise<Answer[]>
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
     CARGO_NET_OFFLINE: "true",
     GOPROXY: "off",
-    ...project.env,
   };
   const home = await Home.create({ parent: PARENT, files: project.files, env });
   try {

@@ -5,7 +5,6 @@ export interface Project {
   /** Tells two projects of one server apart. */
   variant?: string;
   files: Record<string, string>;
-  env?: Record<string, string>;
   /** The independent answer: a shell line that fails on a broken project. Its first word must be installed. */
   compiler: string;
   /** A shell line that runs once, before the first check. */

@@ -55,6 +55,13 @@ const withFiles = (project: Project, files: Project["files"]): Project => ({
 });
 const parsedBy = (reader: string): string => `python3 -c 'import sys, ${reader}(open(sys.argv[1], "rb"))'`;
 const BASH = oneFile("bash", "bash -n", "app/run.sh", "#!/bin/bash\nif true; then\n  echo a\nfi\n", ["fi\n", ""]);
+const NO_SHELLCHECK = JSON.stringify({
+  bash: {
+    command: ["bash-language-server", "start"],
+    extensions: [".sh"],
+    initialization: { bashIde: { shellcheckPath: "missing" } },
+  },
+});
 
 // biome-ignore format: a table
 export const SCRIPT_PROJECTS: Project[] = [
@@ -66,7 +73,7 @@ export const SCRIPT_PROJECTS: Project[] = [
   withFiles(oneFile("ruff", "ruff check", "app/main.py", "level = 1\nprint(level)\n", ["(level)", "(level"]), { "ruff.toml": "" }),
   withFiles(oneFile("biome", "biome lint", "app/main.js", "export const a = 1;\n", ["= 1", "= ;"]), { "biome.json": "{}" }),
   BASH,
-  { ...BASH, variant: "no shellcheck", env: { SHELLCHECK_PATH: "missing-shellcheck" } },
+  { ...BASH, variant: "no shellcheck", prepare: `echo '${NO_SHELLCHECK}' > ~/.pi/agent/pi-lsp.json` },
   oneFile("json", parsedBy("json; json.load"), "app/a.json", '{"a": 1 }\n', ["1 ", "1,, "]),
   oneFile("yaml", parsedBy("yaml; yaml.safe_load"), "app/a.yaml", "a: [1, 2]\nb: 3\n", ["2]", "2"]),
   oneFile("toml", parsedBy("tomllib; tomllib.load"), "app/a.toml", "a = 1\n", ["= 1", "= = 1"]),

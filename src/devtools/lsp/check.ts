@@ -119,7 +119,13 @@ async function provoke(
   signal: AbortSignal,
 ): Promise<OpenDocument> {
   documents.distrust(path);
-  await documents.settled(await documents.send(path, text + SURE_ERROR, signal), signal);
+  const broken = await documents.send(path, text + SURE_ERROR, signal);
+  // A push about the text before it may still come. An open string or comment can swallow the error, though.
+  const addedLine = text.split("\n").length;
+  const hasAdded = (pushed: Diagnostic[]): boolean => pushed.some(({ range }) => range.end.line >= addedLine);
+  await documents
+    .settled(broken, AbortSignal.any([signal, AbortSignal.timeout(FIRST_PUSH_MS)]), hasAdded)
+    .catch(() => documents.settled(broken, signal));
   return documents.send(path, text, signal);
 }
 

@@ -167,14 +167,19 @@ export class Documents {
   }
 
   /** The diagnostics pushed for this version, once no more have come for a while. */
-  async settled(document: OpenDocument, signal: AbortSignal): Promise<Diagnostic[]> {
+  async settled(
+    document: OpenDocument,
+    signal: AbortSignal,
+    counts: (pushed: Diagnostic[]) => boolean = () => true,
+  ): Promise<Diagnostic[]> {
     const { settleMs } = this;
     const { promise, resolve } = Promise.withResolvers<Diagnostic[]>();
     let timer: NodeJS.Timeout | undefined;
     document.onPush = (): void => {
       clearTimeout(timer);
       const { pushed } = document;
-      if (pushed) timer = setTimeout(resolve, Math.max(0, pushed.at + settleMs - Date.now()), pushed.diagnostics);
+      if (pushed && counts(pushed.diagnostics))
+        timer = setTimeout(resolve, Math.max(0, pushed.at + settleMs - Date.now()), pushed.diagnostics);
     };
     document.onPush();
     return abortable(promise, signal).finally(() => clearTimeout(timer));

@@ -56,7 +56,7 @@ test("a server that is silent about a clean file is made to say so", async () =>
 test("a missing helper, a missing build file and a setting that turns checks off are doubts", () => {
   expect(doubtsOf("jdtls")).toEqual([expect.stringContaining("no build file")]);
   expect(doubtsOf("bash", { env: { PATH: "" } })).toEqual([expect.stringContaining("shellcheck")]);
-  expect(doubtsOf("bash", { env: { SHELLCHECK_PATH: process.execPath } })).toEqual([]);
+  expect(doubtsOf("bash", { initialization: { bashIde: { shellcheckPath: process.execPath } } })).toEqual([]);
   const initialization = { json: { validate: { enable: false }, format: { enable: false } } };
   expect(doubtsOf("json", { initialization })).toEqual(["pi-lsp.json turns json.validate.enable off"]);
 });

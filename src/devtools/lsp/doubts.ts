@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { isRecord } from "../../kit/output/text.ts";
 import { findProgram } from "../../kit/process/processes.ts";
 import type { Placement } from "./placement.ts";
+import { sectionOf } from "./server-settings.ts";
 import { traitsOf } from "./traits.ts";
 
 /** The whole of a server's checks, not one rule among them. */
@@ -17,9 +18,8 @@ export function standingDoubts({ route, root }: Placement): string[] {
   if (guessesWithout && ![guessesWithout, ...route.rootMarkers].some((name) => existsSync(join(root, name))))
     doubts.push(`there is no build file, so ${route.name} guesses the source folders and may be wrong`);
   if (!helper) return doubts;
-  const env = { ...process.env, ...route.env };
-  const program = env[helper.variable ?? ""] ?? helper.program;
-  if (!findProgram(program, env.PATH))
+  const program = String(sectionOf(route.initialization, helper.setting) ?? helper.program);
+  if (!findProgram(program, route.env?.PATH))
     doubts.push(`${route.name} needs ${helper.program} to find errors. Install it (${helper.install}), then /lsp stop`);
   return doubts;
 }

@@ -19,8 +19,8 @@ export interface Traits {
   seesOutsideRoot?: boolean;
   /** It follows TypeScript's imports. */
   readsTypeScript?: boolean;
-  /** A program without which it reports nothing, and the variable that may name it. */
-  helper?: { program: string; variable?: string; install: string };
+  /** A program without which it reports nothing, and the setting that may name it. */
+  helper?: { program: string; setting: string; install: string };
   /** How to give it a folder for its own files. */
   state?: { flags?: string[]; variable?: string };
   /** Without one of its root markers, or this file, it guesses where the sources start. */
@@ -63,7 +63,7 @@ const BY_PROGRAM: Record<string, Traits> = {
   dart: { isSilentWhenClean: true, state: { variable: "ANALYZER_STATE_LOCATION_OVERRIDE" } },
   "lua-language-server": { isSilentWhenClean: true, state: { flags: ["--logpath=", "--metapath="] } },
   "bash-language-server": {
-    helper: { program: "shellcheck", variable: "SHELLCHECK_PATH", install: "apt or brew install shellcheck" },
+    helper: { program: "shellcheck", setting: "bashIde.shellcheckPath", install: "apt or brew install shellcheck" },
   },
   "vscode-css-language-server": { onlyPulls: true },
   "vscode-html-language-server": { onlyPulls: true, blindSpot: "it checks scripts and styles, but not the markup" },
