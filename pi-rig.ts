@@ -14,12 +14,12 @@ import * as typeboxValue from "typebox/value";
 
 const folder = join(import.meta.dirname, "dist", "bundle");
 const bundle = join(folder, "rig.cjs");
-const restBundle = join(folder, "rest-of-rig.cjs");
+const LATER_PARTS = ["set-up-of-rig", "rest-of-rig"];
 /** Pi evaluates this file again on `/reload`, but the bundle's state lasts for the process. */
 const LOADED = Symbol.for(bundle);
 
-/** See scripts/halves.ts. Only the first has the extension itself. */
-interface Half {
+/** See scripts/parts.ts. Only the first has the extension itself. */
+interface Part {
   default: ExtensionFactory;
   modules: Record<string, () => unknown>;
 }
@@ -45,37 +45,39 @@ function runBundle(pi: ExtensionAPI): ExtensionFactory {
       `pi-rig is not built. Run "npm run build" in ${import.meta.dirname}, or "./rig setup" in a checkout.`,
     );
   }
-  // Read now, so that an update while Pi runs cannot bring the halves of two builds together.
-  const restSource = readFileSync(restBundle);
-  let rest: Half | undefined;
+  // Read now, so that an update while Pi runs cannot bring the parts of two builds together.
+  const sources = new Map(LATER_PARTS.map((name) => [name, readFileSync(join(folder, `${name}.cjs`))]));
+  const parts = new Map<string, Part>();
   const loadPackage = createRequire(bundle);
   const load = (id: string): unknown => {
-    const [, half, path = ""] = /^pi-rig:(start|rest):(.*)/.exec(id) ?? [];
-    if (!half) return loadPackage(id);
-    if (half === "start") return start.modules[path]?.();
-    rest ??= runHalf(restBundle, restSource, require, (save) => save());
-    return rest.modules[path]?.();
+    const [, name, path = ""] = /^pi-rig:([\w-]+):(.*)/.exec(id) ?? [];
+    if (!name) return loadPackage(id);
+    const source = sources.get(name);
+    if (source) parts.set(name, runPart(join(folder, `${name}.cjs`), source, require, (save) => save()));
+    sources.delete(name);
+    return parts.get(name)?.modules[path]?.();
   };
   const require = Object.assign(load, loadPackage);
   // Node caches a file's code before any of it has run. Cached at the first turn, it holds all that start-up calls.
-  const start = runHalf(bundle, readFileSync(bundle), require, (save) => {
+  const start = runPart(bundle, readFileSync(bundle), require, (save) => {
     const stop = pi.on("turn_start", () => {
       stop();
       save();
     });
   });
+  parts.set("rig", start);
   return start.default;
 }
 
 /** `whenUncached` decides when its compiled code is saved. */
-function runHalf(file: string, source: Buffer, require: unknown, whenUncached: (save: () => void) => void): Half {
+function runPart(file: string, source: Buffer, require: unknown, whenUncached: (save: () => void) => void): Part {
   const cacheFolder = getCompileCacheDir();
   const cache = cacheFolder && join(cacheFolder, `pi-rig-${crc32(source)}-${source.length}`);
   const script = new Script(`(function(module,require,__filename,__dirname){${source.toString("latin1")}\n})`, {
     filename: file,
     cachedData: cache && existsSync(cache) ? readFileSync(cache) : undefined,
   });
-  const loaded = { exports: {} as Half };
+  const loaded = { exports: {} as Part };
   script.runInThisContext()(loaded, require, file, folder);
   if (cache && script.cachedDataRejected !== false) whenUncached(() => saveCode(script, cache));
   return loaded.exports;

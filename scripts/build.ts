@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
-import { buildHalves } from "./halves.ts";
+import { buildParts } from "./parts.ts";
 
 const root = dirname(import.meta.dirname);
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -56,8 +56,8 @@ const phonePage = build({
   format: "esm",
 });
 
-const [halves, ...others] = await Promise.all([buildHalves(inPi, root), cli, workers, phonePage]);
-for (const file of [...others.flatMap((result) => result.outputFiles), ...halves]) {
+const [parts, ...others] = await Promise.all([buildParts(inPi, root), cli, workers, phonePage]);
+for (const file of [...others.flatMap((result) => result.outputFiles), ...parts]) {
   // Renamed into place, because another Pi may be starting from this folder.
   const draft = `${file.path}.${process.pid}`;
   mkdirSync(dirname(file.path), { recursive: true });

@@ -24,13 +24,14 @@ test("a rare tool's use and a mode switch leave the cached prefix as it was", as
   }
 });
 
-test("the first request does not wait for the second half of the bundle", async () => {
+test("the first request does not wait for the later parts of the bundle", async () => {
   const home = await makeHome({ files: { "AGENTS.md": "Be brief." } });
   home.env.NODE_COMPILE_CACHE = join(home.root, "code");
   const compiled = () =>
     readdirSync(home.env.NODE_COMPILE_CACHE, { recursive: true }).filter((name) => /pi-rig-\d/.test(name));
   home.model.script(() => `${compiled().length} compiled`);
-  expect([(await home.print("Hello")).stdout, compiled().length]).toEqual(["1 compiled\n", 2]);
+  expect((await home.print("Hello")).stdout).toBe("1 compiled\n");
+  expect(compiled().length).toBeGreaterThan(1);
 });
 
 const SPY = `

@@ -118,9 +118,7 @@ export class Line {
       if (!namesCredential) return [];
     }
     if (this.#sandboxed && isIdleMkdir(step, path, this.#situation)) return [];
-    const isLoaded = this.#sandboxed && step.changes !== undefined && LOADS_VARIABLES.test(step.text);
-    const isCopied = this.#situation.sandbox && !caller.child && COPIES_TO_ENV_FILE.test(step.text);
-    const isUsed = (isLoaded || isCopied) && !isWrite(access) && basename(path).startsWith(".env");
+    const isUsed = !isWrite(access) && basename(path).startsWith(".env") && this.#onlyUsesVariables(step);
     if (isUsed) return judgeUse(files.real(path), this.#situation);
     const objections = judgePath(path, PATH_USES[use], this.#via, this.#situation);
     if (use === "remove" && mode.shell !== "allow" && holds(files.real(path), rootOf(this.#situation))) {
@@ -130,6 +128,12 @@ export class Line {
       objections.push(...this.#mayChange(`writes ${quote(text)}`));
     }
     return objections;
+  }
+
+  #onlyUsesVariables({ changes, text }: Step): boolean {
+    const { sandbox, caller } = this.#situation;
+    const loads = this.#sandboxed && changes !== undefined && LOADS_VARIABLES.test(text);
+    return loads || (sandbox && !caller.child && COPIES_TO_ENV_FILE.test(text));
   }
 
   #computedPath(text: string, use: PathUse): Objection[] {

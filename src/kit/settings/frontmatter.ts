@@ -6,8 +6,10 @@ import { attempt } from "../process/disk.ts";
 /** A generator may put a comment above it. */
 const HEAD = /^\s*(?:<!--(?:(?!-->).)*-->\s*)?---[ \t]*\n(.*?)^---[ \t]*(?:\n|$)/ms;
 const KEY = /^([A-Za-z][\w -]*?)[ \t]*:(?=\s|$)/;
-/** Words that YAML reads as they stand. Most lines are, and a start with many files cannot afford its parser. */
+/** Words that YAML reads as they stand. */
 const PLAIN = /^(?!(?:true|false|null)$)[a-z][^#\n]*$/i;
+const QUOTED = /^(["'])([^"'\\]*)\1$/;
+const FLOW_LIST = /^\[(?!.*\b(?:true|false|null)\b)[a-z][\w-]*(?:, *[a-z][\w-]*)*\]$/i;
 const RESTRICTION = /^((dis)?allowed.?tools|tools|read.?only|restricted|permission.?mode|disable-model-invocation):/i;
 const CLOSERS: Record<string, string> = { "[": "]", "{": "}", '"': '"', "'": "'" };
 
@@ -50,11 +52,11 @@ export function namesIn(value: unknown): string[] {
 
 function fieldsOf(yaml: string): Record<string, unknown> {
   const entries = entriesIn(yaml);
-  const arePlain = entries.length > 0 && entries.every(([key, written]) => key && isPlain(written));
-  const parsed = arePlain ? undefined : parseYaml(yaml);
+  const areSimple = entries.length > 0 && entries.every(([key, written]) => key && simpleValue(written) !== undefined);
+  const parsed = areSimple ? undefined : parseYaml(yaml);
   if (parsed) return parsed;
   if (entries.some(([key]) => !key)) throw new Error("its frontmatter must be `key: value` lines");
-  return Object.fromEntries(entries.map(([key, written]) => [key, parseValue(key, written)]));
+  return Object.fromEntries(entries.map(([key, written]) => [key, simpleValue(written) ?? parseValue(key, written)]));
 }
 
 /** Each key with all the text up to the next. Text before the first has no key. */
@@ -72,7 +74,6 @@ function entriesIn(yaml: string): [key: string, written: string][] {
 
 function parseValue(key: string, written: string): unknown {
   const text = written.trim();
-  if (isPlain(written)) return text;
   const parsed = parseYaml(`value:${written.replace(/^\t+/gm, "  ")}\n`);
   if (parsed && Object.keys(parsed).length === 1) return parsed.value;
   const lines = text.split("\n").map((line) => line.trim());
@@ -87,8 +88,17 @@ function parseValue(key: string, written: string): unknown {
   return unquoted(lines.join(" ").replace(/^[|>][-+]? /, ""));
 }
 
-function isPlain(written: string): boolean {
-  return !written.includes("\n") && PLAIN.test(written.trim());
+/** Most values are words, a quoted text or a list of those, and a start with many files cannot afford YAML's parser. */
+function simpleValue(written: string): unknown {
+  const [first = "", ...below] = written.split("\n").map((line) => line.trim());
+  if (first && below.length === 0) return FLOW_LIST.test(first) ? first.slice(1, -1).split(/, */) : simpleScalar(first);
+  const items = below.map((line) => (/^- [^:]*$/.test(line) ? simpleScalar(line.slice(2)) : undefined));
+  return !first && items.length > 0 && !items.includes(undefined) ? items : undefined;
+}
+
+function simpleScalar(text: string): string | boolean | undefined {
+  if (text === "true" || text === "false") return text === "true";
+  return PLAIN.test(text) ? text : QUOTED.exec(text)?.[2];
 }
 
 function parseYaml(yaml: string): Record<string, unknown> | undefined {
