@@ -53,7 +53,11 @@ function runBundle(pi: ExtensionAPI): ExtensionFactory {
     const [, name, path = ""] = /^pi-rig:([\w-]+):(.*)/.exec(id) ?? [];
     if (!name) return loadPackage(id);
     const source = sources.get(name);
-    if (source) parts.set(name, runPart(join(folder, `${name}.cjs`), source, require, (save) => save()));
+    if (source)
+      parts.set(
+        name,
+        runPart(join(folder, `${name}.cjs`), source, require, (save) => save()),
+      );
     sources.delete(name);
     return parts.get(name)?.modules[path]?.();
   };

@@ -12,6 +12,7 @@ import type { Gate } from "./gate.ts";
 import { Providers } from "./hub/bus.ts";
 import { trackWaits } from "./hub/waits.ts";
 import { addMasking } from "./masking/index.ts";
+import { mayClose } from "./may-close.ts";
 import { modeNames, NETWORK_SETTINGS, usesSandbox } from "./modes.ts";
 import { PlanWatch } from "./plan.ts";
 import type { GuardSession } from "./proposal.ts";
@@ -34,7 +35,7 @@ const guard = defineFeature({
     const gate = lazy(() => import("./gate.ts").then(({ Gate }) => new Gate(host)));
     const port: GuardPort = {
       shell: async (command, request) => (await import("./launch.ts")).launch(await gate(), command, request),
-      closes: async (path) => (await gate()).closes(path),
+      closes: async (path) => (mayClose(host, path) ? (await gate()).closes(path) : undefined),
       mode: () => state.mode.name,
       whyNoSandbox: () => whyNoSandbox(host),
       trustsFully: () => state.mode.trust === "full",

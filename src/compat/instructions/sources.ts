@@ -29,7 +29,13 @@ export function existing(folder: string, names: string[]): Source[] {
 export function rulesIn(root: string, reader: Reader): Rule[] {
   return filesBelow(root, /\.md$/i).map((path) => {
     const { globs } = splitRule(reader.textOf(path) ?? "");
-    return { path, isRule: true, globs, matches: matcherOf(globs) };
+    // Not at the start, where loading the library for globs would count.
+    let matcher: Matcher | undefined;
+    const matches: Matcher = (route) => {
+      matcher ??= matcherOf(globs);
+      return matcher(route);
+    };
+    return { path, isRule: true, globs, matches };
   });
 }
 

@@ -40,7 +40,14 @@ test("valid YAML means what it means to Pi", () => {
     "|\n  t\n  u",
     "",
     "~",
-    "\n  k: v", "[true, a]", '"a\\tb"', "\n  - a\n  - 'b c'", "\n  - a: b", "\n- 1", '""', "false",
+    "\n  k: v",
+    "[true, a]",
+    '"a\\tb"',
+    "\n  - a\n  - 'b c'",
+    "\n  - a: b",
+    "\n- 1",
+    '""',
+    "false",
   );
   const entries = fc.dictionary(fc.constantFrom("name", "tools", "a-b", "c_d"), value, { minKeys: 1 });
   const agrees = (written) => {
