@@ -141,7 +141,7 @@ describe.skipIf(lacksSandbox())("with bubblewrap", () => {
     await home.exec("sh", ["-c", "git init && git commit --allow-empty -m one && git branch old && git add .husky"]);
     expect(await say(pi, "git add -A && git commit -qm two && git ls-files")).toBe(".husky/hook\na.txt\n");
     const direct = '"$(git --exec-path)/git" switch old';
-    expect(await say(pi, direct)).toMatch(/\[sandbox\].* git left .*: \.husky\/hook\./);
+    expect(await say(pi, direct)).toMatch(/\[sandbox\].* git left .*: \.husky\/hook, so its work is half done/);
     expect((await home.exec("git", ["status", "--short"])).stdout).toContain("new [1]");
   });
 

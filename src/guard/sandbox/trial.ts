@@ -5,16 +5,29 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync
 import { createServer as createHttpServer } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { oneLine } from "../../kit/output/text.ts";
+import { errorMessage, oneLine } from "../../kit/output/text.ts";
 import { run } from "../../kit/process/processes.ts";
 import { privateTempDir, workerPath } from "../../kit/storage/paths.ts";
 import type { Backend, Job } from "./backend.ts";
 import type { Entry } from "./plan/access-plan.ts";
 
 const LIMIT_MS = 15_000;
+/** A socket of another program may go away just before it is covered, and the start then fails. */
+const MAX_STARTS = 4;
+const LOST_MOUNT_POINT = /^bwrap: Can't (create file|mkdir|bind mount)/;
 
 /** Throws with what went wrong. */
 export async function putOnTrial(backend: Backend): Promise<void> {
+  for (let start = 1; ; start++) {
+    try {
+      return await tryOnce(backend);
+    } catch (error) {
+      if (start === MAX_STARTS || !LOST_MOUNT_POINT.test(errorMessage(error))) throw error;
+    }
+  }
+}
+
+async function tryOnce(backend: Backend): Promise<void> {
   const folder = realpathSync(mkdtempSync(join(privateTempDir("sandbox"), "trial-")));
   const listener = createServer((client) => client.on("error", () => {}).end("reached"));
   try {

@@ -1,10 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { expect, test } from "vitest";
 import { makeHome } from "../../../../test/harness/index.ts";
 import { lacksSandbox } from "../../../../test/harness/sandbox.ts";
+import { putOnTrial } from "../trial.ts";
+import { Bubblewrap } from "./backend.ts";
 import { outsideSockets, removeStrayMountPoints } from "./sockets.ts";
 
 test.skipIf(lacksSandbox())(
@@ -23,3 +25,18 @@ test.skipIf(lacksSandbox())(
     expect(paths.map(existsSync)).toEqual([false, true]);
   },
 );
+
+test.skipIf(lacksSandbox())("a socket that goes away during the trial of bubblewrap does not fail it", async () => {
+  const home = await makeHome();
+  home.write("brief/keep", "");
+  const server = createServer().listen(home.path("brief/socket"));
+  await once(server, "listening");
+  const backend = await Bubblewrap.start(home.project);
+  const enclose = async (job) => {
+    const enclosure = await backend.enclose(job);
+    server.close();
+    rmSync(home.path("brief"), { recursive: true, force: true });
+    return enclosure;
+  };
+  await expect(putOnTrial({ enclose }).finally(() => backend.stop())).resolves.toBeUndefined();
+});
