@@ -119,6 +119,20 @@ test("two Pi processes on one profile and project lose none of each other's chan
   expect(readdirSync(home.project)).not.toContain("second.txt");
 });
 
+test("a file written while another Pi ends its turn is not taken for that Pi's", async () => {
+  const { home, pi: first } = await startPi();
+  const second = await RpcPi.start(home);
+  const write = (path) => call("write", { path, content: "x" });
+  const meanwhile = async () => {
+    await second.prompt("Write");
+    return "Done.";
+  };
+  home.model.script(write("first.txt"), meanwhile, write("second.txt"), "Done.");
+  await first.prompt("Write");
+  await second.command("/rewind 1 files --yes");
+  expect(readdirSync(home.project)).toEqual(["first.txt"]);
+});
+
 test.skipIf(lacksSandbox())("paths with spaces and non-Latin letters work throughout (bubblewrap)", async () => {
   const home = await makeHome({ prefix: "rig Ünï 项目 'q' ", files: { "моя папка/a.txt": "before" } });
   await home.exec("sh", ["-c", "git init && git add . && git commit -m Start"]);

@@ -74,7 +74,9 @@ export class WorkWatch {
     const { root, activity } = await this.#open(call.signal);
     const { changes } = await plainEffectsOf(call);
     const inside = changes.filter(({ path }) => isWithin(root, path) && path !== root).slice(0, MAX_CLAIMS);
-    activity?.beginCall(inside.map(({ path }) => relative(root, path).replaceAll(sep, "/")));
+    const claims = inside.map(({ path }) => relative(root, path).replaceAll(sep, "/"));
+    const namesAll = claims.length > 0 && call.effects.every(({ kind }) => kind === "read" || kind === "write");
+    activity?.beginCall(claims, namesAll);
     if (call.origin === "tool") this.#running.add(call);
     this.#followRunning();
   }

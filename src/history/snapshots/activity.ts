@@ -19,6 +19,8 @@ export interface Activity {
   to?: string;
   /** The files that its calls named, from the project's root. */
   claims: string[];
+  /** Every call named all that it changes, as `write` and `edit` do. */
+  claimsAll?: boolean;
   /** When a call that may change files was running. */
   windows: Window[];
   /** A call is running, so the last window may reach a little past what is written. */
@@ -44,8 +46,10 @@ export class ActivityLog {
     return this.#activity.id;
   }
 
-  beginCall(claims: string[]): void {
+  beginCall(claims: string[], namesAll = false): void {
     const activity = this.#activity;
+    activity.claimsAll =
+      (activity.claimsAll ?? true) && namesAll && activity.claims.length + claims.length < MAX_CLAIMS;
     activity.claims = [...new Set([...activity.claims, ...claims])].slice(0, MAX_CLAIMS);
     if (!activity.isBusy && activity.windows.length < MAX_WINDOWS) activity.windows.push([Date.now(), Date.now()]);
     activity.isBusy = true;

@@ -76,7 +76,7 @@ function workOf(
     if (wasBusyAt(other, time)) return !(wasOwnCallRunning && isOwnClaim(name));
     if (!changedMeanwhile.has(name)) return false;
     // A later change of ours hides the time of theirs.
-    const isLater = other.to !== undefined && time > endOf(other);
+    const isLater = !other.claimsAll && other.to !== undefined && time > endOf(other);
     return !wasOwnCallRunning || (isLater && !own.some((activity) => overlap(activity, other)));
   };
 }
