@@ -1,4 +1,3 @@
-import { extname } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Diagnostic, PublishDiagnosticsParams } from "vscode-languageserver-protocol/node";
 import { abortable, type Connection } from "./connection.ts";
@@ -155,7 +154,7 @@ export class Documents {
       this.#connection.notify("textDocument/didChange", { textDocument: { uri, version }, ...change });
     } else {
       this.#connection.notify("textDocument/didOpen", {
-        textDocument: { uri, version, text, languageId: languageId(extname(path)) },
+        textDocument: { uri, version, text, languageId: languageId(path) },
       });
     }
     const sync = this.#connection.capabilities.textDocumentSync;

@@ -3,9 +3,10 @@ import { basename, sep } from "node:path";
 import type { Location, LocationLink, Position } from "vscode-languageserver-protocol/node";
 import { isSecretPath } from "../../kit/storage/secrets.ts";
 import { pathOf } from "./documents.ts";
-import { handles } from "./placement.ts";
+import { handles, type Placement } from "./placement.ts";
 import type { Server } from "./server.ts";
-import { isBuiltFolder, readSource } from "./sources.ts";
+import { isBuiltFolder, readSource, scanSources } from "./sources.ts";
+import { traitsOf } from "./traits.ts";
 
 export interface Place {
   path: string;
@@ -78,6 +79,20 @@ export async function findMentions(
     if (positions.length > 0) mentions.push({ path, text, positions: positions.slice(0, MAX_POSITIONS) });
   }
   return { mentions, isComplete: documents.isComplete };
+}
+
+/** The files, such as Vue's, that hold the name in code which the server does not read. */
+export async function findEmbedded({ route, scope }: Placement, name: string): Promise<string[]> {
+  const { embeddedIn } = traitsOf(route);
+  if (!embeddedIn) return [];
+  const word = wordPattern(name);
+  const { stamps } = await scanSources([scope], (path) => embeddedIn.test(path), { skip: route.skipDirectories });
+  const paths: string[] = [];
+  for (const path of stamps.keys()) {
+    const { text } = await readSource(path).catch(() => ({ text: "" }));
+    if (word.test(text)) paths.push(path);
+  }
+  return paths;
 }
 
 /** Opens the file, which also makes the server load the package that it is in. */

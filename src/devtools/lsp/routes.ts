@@ -1,3 +1,5 @@
+import { extname } from "node:path";
+
 /** How to run one language server, and for which files. */
 export interface Route {
   name: string;
@@ -72,8 +74,11 @@ const LANGUAGES: Record<string, string> = {
   haskell: "hs", ocaml: "ml mli", markdown: "md",
 };
 
+const JSON_WITH_COMMENTS = /[\\/](([jt]sconfig[^\\/]*|\.?devcontainer|\.eslintrc|\.babelrc)|\.vscode[\\/].*)\.json$/;
+
 /** The protocol's name for a file's language; for most, the extension itself. */
-export function languageId(extension: string): string {
-  const bare = extension.slice(1).toLowerCase();
+export function languageId(path: string): string {
+  if (JSON_WITH_COMMENTS.test(path)) return "jsonc";
+  const bare = extname(path).slice(1).toLowerCase();
   return Object.entries(LANGUAGES).find(([, extensions]) => extensions.split(" ").includes(bare))?.[0] ?? bare;
 }

@@ -6,7 +6,10 @@ import { errorCode, errorMessage } from "../../kit/output/text.ts";
 const BUILT = ["dist", "build"];
 /** Below these, a folder named `build` is a package like any other. */
 const SOURCE_PARENTS = ["src", "packages", "internal", "pkg", "cmd"];
-const SKIPPED = ["node_modules", "target", "vendor", "venv", "__pycache__", "coverage"];
+const SKIPPED = ["node_modules", "venv", "__pycache__"];
+/** Tools make these at the top of a project. Anywhere else they are ordinary names. */
+const SKIPPED_AT_TOP = ["target", "vendor", "coverage"];
+const PROJECT_FILE = /^(\.git|(package|composer)\.json|(Cargo|pyproject)\.toml|go\.mod|pom\.xml|build\.sbt|Gemfile)$/;
 const MAX_ENTRIES = 100_000;
 const MAX_SOURCE_BYTES = 5 * 1024 * 1024;
 
@@ -40,6 +43,7 @@ export async function scanSources(
       // A folder may vanish, or be closed to us, while the rest is still worth seeing.
       const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
       seen += entries.length;
+      const isTop = folder === root || entries.some(({ name }) => PROJECT_FILE.test(name));
       for (const entry of entries) {
         const path = join(folder, entry.name);
         if (entry.isFile() && accepts(path)) {
@@ -47,7 +51,7 @@ export async function scanSources(
           if (stamp) stamps.set(path, stamp);
         }
         if (!entry.isDirectory() || entry.name.startsWith(".") || skipped.includes(entry.name)) continue;
-        if (roots.includes(path)) continue;
+        if (roots.includes(path) || (isTop && SKIPPED_AT_TOP.includes(entry.name))) continue;
         if (!isBuiltFolder(entry.name, basename(folder))) folders.push(path);
         else if (wantsBuilt) walks.push({ root: path, accepts: wantsBuilt });
       }

@@ -19,6 +19,10 @@ export interface Traits {
   seesOutsideRoot?: boolean;
   /** It follows TypeScript's imports. */
   readsTypeScript?: boolean;
+  /** Files that its sources include, and that it does not check by themselves. */
+  included?: RegExp;
+  /** Files with code in its language, which it does not read. */
+  embeddedIn?: RegExp;
   /** A program without which it reports nothing, and the setting that may name it. */
   helper?: { program: string; setting: string; install: string };
   /** How to give it a folder for its own files. */
@@ -33,7 +37,12 @@ export interface Traits {
   options?: { section: string; defaults: Record<string, unknown> };
 }
 
-const TYPESCRIPT: Traits = { onlyPulls: true, readsTypeScript: true, seesOutsideRoot: true };
+const TYPESCRIPT: Traits = {
+  onlyPulls: true,
+  readsTypeScript: true,
+  seesOutsideRoot: true,
+  embeddedIn: /\.(vue|svelte|astro|mdx)$/,
+};
 
 const BY_PROGRAM: Record<string, Traits> = {
   "typescript-language-server": TYPESCRIPT,
@@ -45,7 +54,7 @@ const BY_PROGRAM: Record<string, Traits> = {
   "basedpyright-langserver": { onlyPulls: true },
   ty: { onlyPulls: true },
   ruff: { onlyPulls: true },
-  clangd: { indexesAside: true, seesOutsideRoot: true },
+  clangd: { indexesAside: true, seesOutsideRoot: true, included: /\.(inc|inl|def|[it]pp|tcc)$/i },
   gopls: { workspace: { file: "go.work", holds: /^use\b/m } },
   "rust-analyzer": {
     announcesReady: true,

@@ -4,7 +4,7 @@ import { errorMessage } from "../../kit/output/text.ts";
 import { whenLoaded } from "./check.ts";
 import type { OpenDocument } from "./documents.ts";
 import { nameFiles } from "./format.ts";
-import { findMentions, type Mention, meaningOf, nameAt, type Place, placesOf } from "./mentions.ts";
+import { findEmbedded, findMentions, type Mention, meaningOf, nameAt, type Place, placesOf } from "./mentions.ts";
 import type { Use } from "./pool.ts";
 import type { Limits, Server } from "./server.ts";
 import type { Target } from "./target.ts";
@@ -60,7 +60,8 @@ export async function findUses<Item extends { path: string }>(
       });
   }
   const { found, doubts, open, name } = progress;
-  const paths = open.map(({ path }) => path);
+  const embedded = name ? await findEmbedded(home, name) : [];
+  const paths = [...new Set([...pathsOf(open), ...embedded]).difference(pathsOf(found))];
   if (paths.length > 0)
     doubts.push(
       `"${name}" is also in ${nameFiles(paths, use.cwd, MAX_NAMED)}, left out because the server did not link it to this symbol. Look there with grep`,

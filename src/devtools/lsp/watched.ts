@@ -23,9 +23,12 @@ function isMarker(route: Route, path: string): boolean {
 }
 
 export function scanProject({ route, root, scope }: Placement): Promise<Scan> {
-  const { readsTypeScript = false } = traitsOf(route);
+  const { readsTypeScript = false, included } = traitsOf(route);
   const wants = (path: string): boolean =>
-    handles(route, path) || isMarker(route, path) || (readsTypeScript && TYPESCRIPT.test(path));
+    handles(route, path) ||
+    isMarker(route, path) ||
+    (readsTypeScript && TYPESCRIPT.test(path)) ||
+    included?.test(path) === true;
   // A package's own output is not among its inputs.
   const isOthersTypes = (path: string): boolean => DECLARATIONS.test(path) && !isWithin(join(root, "dist"), path);
   const wantsBuilt = readsTypeScript ? isOthersTypes : undefined;
