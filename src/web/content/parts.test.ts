@@ -11,6 +11,7 @@ const notesOf = (html, full) => htmlToMarkdown(html, { url: "https://a.test/pump
 test.for([
   ["<aside><p>Price</p><p>$49<sup>99</sup></p><p>Out of stock</p></aside>", '"Price $49 99 Out of stock"'],
   ['<div class="buy"><span>Now 1.299,00 €</span></div>', '"Now 1.299,00 €"'],
+  ["<aside>Now <s>£99</s> £79</aside>", '"Now ~~£99~~ £79"'],
   ['<div role="alert">Recalled</div>', '"Recalled"'],
   ["<div><table><tr><td>Weight</td><td>2 kg</td></tr></table></div>", '"Weight 2 kg"'],
 ])("a fact beside the article is quoted: %s", ([beside, quoted]) => {
@@ -20,6 +21,12 @@ test.for([
 test("links, footers and what the article keeps raise no note", () => {
   const beside = '<aside><a href="/a">Hose, $5</a></aside><footer>From $1 a week</footer>';
   expect(notesOf(article(beside).replace("</article>", "<p>It costs $49.</p></article>"))).toBe("");
+});
+
+test("a price is not taken for the start of another", () => {
+  expect(notesOf(article("<aside>$19</aside>").replace("</article>", "<p>It was $199.</p></article>"))).toContain(
+    '"$19"',
+  );
 });
 
 test("a fragment gives its section of a long page", async () => {

@@ -40,7 +40,7 @@ export function findFacts(body: DomElement, weigh: Scale): Fact[] {
 /** Quotes those that `kept` lacks, as far as there is room, and counts the rest. */
 export function describeLostFacts(facts: Fact[], kept: DomElement): string {
   const present = facts.length > 0 ? kept.textContent.replace(/\s+/g, "") : "";
-  const lost = facts.filter(({ text }) => !present.includes(text.replaceAll(" ", "")));
+  const lost = facts.filter(({ text }) => !holds(present, text.replace(/ |~~/g, "")));
   const texts = [...new Set(lost.sort((a, b) => a.rank - b.rank).map(({ text }) => clip(text, MAX_FACT_CHARS)))];
   let room = MAX_NOTE_CHARS;
   const shown = texts.filter((text) => {
@@ -51,6 +51,15 @@ export function describeLostFacts(facts: Fact[], kept: DomElement): string {
   const more = texts.length > shown.length ? `, and ${texts.length - shown.length} more` : "";
   const quoted = shown.map((text) => JSON.stringify(text)).join(", ");
   return `Beside the main content, the page says ${quoted}${more}. Use full for the whole page.`;
+}
+
+/** `$199` does not hold `$19`, nor `12kg` `2kg`. */
+function holds(text: string, fact: string): boolean {
+  const areJoined = (left = "", right = ""): boolean => /\d\d/.test(left + right);
+  for (let at = text.indexOf(fact); at >= 0; at = text.indexOf(fact, at + 1)) {
+    if (!areJoined(text[at - 1], fact[0]) && !areJoined(fact.at(-1), text[at + fact.length])) return true;
+  }
+  return false;
 }
 
 function isFurniture(element: DomElement): boolean {
@@ -76,7 +85,8 @@ function holdsOneLine(element: DomElement): boolean {
 function spaced(element: DomElement): string {
   const parts = [...childNodes(element)].map((node) => {
     if (!isElement(node)) return node.textContent;
-    const isApart = BLOCKS.has(node.localName) || /^(br|sup|s|del)$/.test(node.localName);
+    if (/^(s|del|strike)$/.test(node.localName)) return ` ~~${spaced(node)}~~ `;
+    const isApart = BLOCKS.has(node.localName) || /^(br|sup)$/.test(node.localName);
     return isApart ? ` ${spaced(node)} ` : spaced(node);
   });
   return parts.join("");

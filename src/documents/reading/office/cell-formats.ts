@@ -1,6 +1,7 @@
-// Turns a cell's stored number into the text that the sheet displays.
+// What a cell's style makes of its stored value.
 import { format, isDateFormat } from "numfmt";
-import { childElements, findElements } from "./package.ts";
+import { isSymbolFont } from "../symbols.ts";
+import { childElements, findElements, localName } from "./package.ts";
 
 const DAYS_FROM_1900_TO_1904 = 1462;
 /** Excel keeps 15 digits, and the rest is binary noise. */
@@ -45,10 +46,7 @@ function localPattern(id: number): string | undefined {
 }
 
 export function numberFormatter(styles: string, is1904: boolean): (stored: string, style: number) => string {
-  const entries = (list: string): Record<string, string>[] =>
-    findElements(styles, list)
-      .flatMap(childElements)
-      .map(({ attribs }) => attribs);
+  const entries = (list: string): Record<string, string>[] => entriesOf(styles, list).map(({ attribs }) => attribs);
   const custom = new Map(entries("numFmts").map(({ numFmtId, formatCode }) => [numFmtId, formatCode]));
   const patterns = entries("cellXfs").map(
     ({ numFmtId = "0" }) => custom.get(numFmtId) ?? BUILT_IN[numFmtId] ?? localPattern(Number(numFmtId)),
@@ -65,10 +63,41 @@ export function numberFormatter(styles: string, is1904: boolean): (stored: strin
       if (/^#+$/.test(shown)) return plain;
       // A format may hide a value, or show a negative one only by its colour.
       if (!shown) return value === 0 ? "" : `[hidden: ${plain}]`;
-      return value < 0 && /[1-9]/.test(shown) && !/[-−–(▲△▼\p{L}]/u.test(shown) ? `-${shown}` : shown;
+      return value < 0 && /[1-9]/.test(shown) && !showsSign(shown, format(pattern, -value)) ? `-${shown}` : shown;
     } catch {
       // A pattern that cannot be read leaves the plain value.
       return plain;
     }
   };
+}
+
+/** By a sign, or by a word such as CR that the positive value lacks. */
+function showsSign(negative: string, positive: string): boolean {
+  const letters = (text: string): string => text.replace(/\P{L}/gu, "");
+  return /[-−–(▲△▼]/.test(negative) || letters(negative) !== letters(positive);
+}
+
+/** Adds what a cell's font says: that the cell is struck out, or that its letters are printed as other signs. */
+export function fontMarker(styles: string): (text: string, style: number) => string {
+  const fonts = entriesOf(styles, "fonts").map((font) => {
+    const settingOf = (name: string): Record<string, string> | undefined =>
+      childElements(font).find((child) => localName(child) === name)?.attribs;
+    return { name: settingOf("name")?.val ?? "", isStruck: isSet(settingOf("strike")) };
+  });
+  const byStyle = entriesOf(styles, "cellXfs").map(({ attribs }) => fonts[Number(attribs.fontId)]);
+  return (text, style) => {
+    const font = byStyle[style];
+    if (!font || !text) return text;
+    const named = isSymbolFont(font.name) && /[a-z]/i.test(text) ? `${text} [printed in ${font.name}]` : text;
+    return font.isStruck && !text.includes("~~") ? `~~${named}~~` : named;
+  };
+}
+
+/** For the attributes of a switch such as `<strike/>`. */
+export function isSet(attributes: Record<string, string> | undefined): boolean {
+  return attributes !== undefined && !/^(0|false)$/.test(attributes.val ?? "");
+}
+
+function entriesOf(styles: string, list: string): ReturnType<typeof childElements> {
+  return findElements(styles, list).flatMap(childElements);
 }

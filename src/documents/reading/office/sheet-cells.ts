@@ -2,6 +2,7 @@
 import { Parser } from "htmlparser2";
 import { inScript, type Script } from "../scripts.ts";
 import { fromSymbolFont, isSymbolFont } from "../symbols.ts";
+import { isSet } from "./cell-formats.ts";
 
 type Attributes = Record<string, string>;
 
@@ -20,6 +21,7 @@ export interface Sheet {
 export interface CellSources {
   strings: readonly string[];
   display(stored: string, style: number): string;
+  markFont(text: string, style: number): string;
 }
 
 export function addressOf(reference: string): { row: number; column: number } {
@@ -47,6 +49,7 @@ function scan(
   let isPhonetic = false;
   let script: Script | undefined;
   let font = "";
+  let isStruck = false;
   const parser = new Parser(
     {
       onopentag(tag, attributes) {
@@ -55,6 +58,7 @@ function scan(
         if (name === "si" || name === "is") rich = "";
         if (name === "rPh") isPhonetic = true;
         if (name === "rFont") font = attributes.val ?? "";
+        if (name === "strike") isStruck = isSet(attributes);
         if (name === "vertAlign" && attributes.val !== "baseline")
           script = attributes.val === "subscript" ? "sub" : "sup";
         open(name, attributes);
@@ -66,10 +70,11 @@ function scan(
         const name = local(tag);
         if (name === "t" && !isPhonetic) {
           const printed = isSymbolFont(font) ? fromSymbolFont(text, font) : withControls(text);
-          rich += script ? inScript(printed, script) : printed;
+          const placed = script ? inScript(printed, script) : printed;
+          rich += isStruck && placed.trim() ? `~~${placed}~~` : placed;
         }
         if (name === "rPh") isPhonetic = false;
-        if (name === "r") [script, font] = [undefined, ""];
+        if (name === "r") [script, font, isStruck] = [undefined, "", false];
         close(name, name === "si" || name === "is" ? rich : text);
       },
     },
@@ -119,7 +124,8 @@ export function readSheet(xml: string, sources: CellSources): Sheet {
     if (name !== "c") return;
     const isUncalculated = value === undefined && formula !== undefined;
     if (isUncalculated) sheet.uncalculated++;
-    const shown = isUncalculated ? `=${formula || "(shared formula)"}` : displayed(value, cell, sources).trim();
+    const content = isUncalculated ? `=${formula || "(shared formula)"}` : displayed(value, cell, sources).trim();
+    const shown = sources.markFont(content, Number(cell.s ?? 0));
     const target = isUncalculated ? undefined : /^HYPERLINK\("([^"]+)"\s*,/i.exec(formula ?? "")?.[1];
     if (shown) putCell(sheet.grid, row, column, target ? `[${shown}](${target})` : shown);
   };

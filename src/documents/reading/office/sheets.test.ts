@@ -47,3 +47,18 @@ test("a sheet that is cut short is an error, not a shorter sheet", async () => {
   const file = withParts(xlsx({ A: number("A1", 1) + number("A2", 2) }), { [SHEET]: (xml) => xml.slice(0, -45) });
   await expect(read("a.xlsx", file)).rejects.toThrow("the sheet A is missing or cut short");
 });
+
+test("a minus shown by colour beside a currency's name is kept, and struck text is marked", async () => {
+  const mended = '<c t="inlineStr"><is><r><rPr><strike/></rPr><t>100</t></r><r><t>80</t></r></is></c>';
+  const row = `<row><c s="1"><v>-5</v></c><c s="2"><v>-5</v></c>${mended}</row>`;
+  const formats = ["0 &quot;EUR&quot;;[Red]0 &quot;EUR&quot;", "0;0 &quot;CR&quot;"];
+  expect((await read("a.xlsx", xlsx({ A: row }, formats))).markdown).toContain("| -5 EUR | 5 CR | ~~100~~80 |");
+});
+
+test("a cell's own font says that it is struck out, or in Symbol", async () => {
+  const fonts = '<fonts><font><strike/></font><font><name val="Symbol"/></font></fonts>';
+  const file = withParts(xlsx({ A: '<row><c><v>7</v></c><c s="1" t="str"><v>m</v></c></row>' }), {
+    "xl/styles.xml": `<styleSheet>${fonts}<cellXfs><xf fontId="0"/><xf fontId="1"/></cellXfs></styleSheet>`,
+  });
+  expect((await read("a.xlsx", file)).markdown).toContain("| ~~7~~ | m [printed in Symbol] |");
+});

@@ -2,7 +2,7 @@
 import { pipeTable } from "../../../kit/output/markdown.ts";
 import { oneLine, plural } from "../../../kit/output/text.ts";
 import { describePages } from "../pages.ts";
-import { numberFormatter } from "./cell-formats.ts";
+import { fontMarker, numberFormatter } from "./cell-formats.ts";
 import { withLostText } from "./lost-text.ts";
 import { findElements, type OfficePackage, textIn } from "./package.ts";
 import {
@@ -30,6 +30,7 @@ export function sheetsOf(office: OfficePackage): (() => string)[] {
   const sources: CellSources = {
     strings: sharedStringsIn(part("sharedStrings")),
     display: numberFormatter(part("styles"), /date1904=["'](1|true)/.test(workbook)),
+    markFont: fontMarker(part("styles")),
   };
   const sheets = findElements(workbook, "sheet").map(({ attribs }) => attribs);
   if (sheets.length === 0) throw new Error("it lists no sheets");

@@ -1,7 +1,7 @@
 // What Word keeps outside the body: page headers and footers, and review comments.
 import { marked, opening } from "./marks.ts";
 import type { OfficePackage } from "./package.ts";
-import { run } from "./word-runs.ts";
+import { run, withTrackedChanges } from "./word-runs.ts";
 import { elementsIn, valueIn } from "./word-styles.ts";
 
 const textIn = (xml: string): string =>
@@ -22,7 +22,9 @@ export function withComments(xml: string, office: OfficePackage, rewrite: (xml: 
     const comment = comments.get(id);
     comments.delete(id);
     const author = comment && valueIn(comment, "comment", "author");
-    return comment ? marked(`${author ? `${author}: ` : ""}${textIn(rewrite(comment))}`, "comment") : "";
+    return comment
+      ? marked(`${author ? `${author}: ` : ""}${textIn(withTrackedChanges(rewrite(comment)))}`, "comment")
+      : "";
   };
   const placed = xml.replace(
     /<w:commentReference\b[^>]*\/>/g,

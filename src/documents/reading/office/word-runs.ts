@@ -9,7 +9,7 @@ const INNERMOST_RUN = /<w:r(?:\s[^>]*)?(?<!\/)>(?:(?!<w:r[\s>]).)*?<\/w:r>/gs;
 const TEXT = /<w:t(?:\s[^>]*)?(?<!\/)>([^<]*)<\/w:t>/g;
 const SCRIPTS: Record<string, Mark> = { superscript: "sup", subscript: "sub" };
 /** Half-points by which text must be moved to count as raised or lowered. */
-const SMALLEST_SHIFT = 6;
+const SMALLEST_SHIFT = 5;
 
 const text = (content: string): string => `<w:t xml:space="preserve">${content}</w:t>`;
 export const run = (content: string): string => `<w:r>${text(content)}</w:r>`;

@@ -12,6 +12,7 @@ const box = (state: string) =>
 test.each([
   ["10⁶", run("10") + run("6", raised)],
   ["10⁻¹²", run("10") + run("-1", raised) + run("2", '<w:rStyle w:val="Up"/>')],
+  ["10³", run("10") + run("3", '<w:position w:val="5"/>')],
   ["H₂O", run("H") + run("2", '<w:vertAlign w:val="subscript"/>') + run("O")],
   ["2<sup>n</sup>", run("2") + run("n", raised)],
   ["3-5", `${run("3")}<w:r><w:noBreakHyphen/></w:r>${run("5")}`],
@@ -79,6 +80,13 @@ test("pending changes, comments, headers and footers are shown as such", async (
     "Ref 77",
   ]);
   expect(notes).toContain("Tracked changes are pending");
+});
+
+test("a pending change inside a comment is shown as such", async () => {
+  const change = `<w:del w:id="1"><w:r><w:delText>30</w:delText></w:r></w:del><w:ins w:id="2">${run("60")}</w:ins>`;
+  const comments = `<w:comment w:id="5">${paragraph(change)}</w:comment>`;
+  const { markdown } = await read("a.docx", docx(paragraph(run("Pay")), { comments }));
+  expect(markdown).toContain("{>>{--30--}{++60++}<<}");
 });
 
 test("text in an element that the engine does not know is put back", async () => {

@@ -78,6 +78,12 @@ describe("the check", () => {
     expect(disagreement(markdown, statement)).toBeDefined();
   });
 
+  test("holds ticks to their columns", () => {
+    const plans = regionsOf(runsOf(["Plan|Free|Paid", "Export||✓", "Backup|✓|✗"]));
+    expect(disagreement(table("Plan|Free|Paid", "Export||✓", "Backup|✓|✗"), plans)).toBeUndefined();
+    expect(disagreement("Plan Free Paid Export ✓ Backup ✓ ✗", plans)).toBeDefined();
+  });
+
   test("catches interleaved columns, and a flattened exponent", () => {
     const regions = regionsOf(runsOf(across));
     expect(disagreement(columns.flat().join(" "), regions)).toBeUndefined();

@@ -8,7 +8,7 @@ const IN_LINE = 2;
 
 /** A row's cells in reading order, without the bullets and signs that stand alone. */
 export function wordedCells({ cells }: Row): Cell[] {
-  const worded = cells.filter(({ text }) => /[\p{L}\p{N}☐☒]/u.test(text));
+  const worded = cells.filter(({ text }) => /[\p{L}\p{N}☐☒✓✔✗✘]/u.test(text));
   return readsRightToLeft(worded.map(({ text }) => text).join()) ? worded.reverse() : worded;
 }
 
