@@ -14,7 +14,8 @@ import * as typeboxValue from "typebox/value";
 
 const folder = join(import.meta.dirname, "dist", "bundle");
 const bundle = join(folder, "rig.cjs");
-const LATER_PARTS = ["set-up-of-rig", "rest-of-rig"];
+const SET_UP_PART = "set-up-of-rig";
+const LATER_PARTS = [SET_UP_PART, "rest-of-rig"];
 /** Pi evaluates this file again on `/reload`, but the bundle's state lasts for the process. */
 const LOADED = Symbol.for(bundle);
 
@@ -22,6 +23,12 @@ const LOADED = Symbol.for(bundle);
 interface Part {
   default: ExtensionFactory;
   modules: Record<string, () => unknown>;
+}
+
+interface Compiled {
+  exports: Part;
+  wasCached: boolean;
+  saveCode(): void;
 }
 
 export default function piRig(pi: ExtensionAPI): void | Promise<void> {
@@ -47,44 +54,52 @@ function runBundle(pi: ExtensionAPI): ExtensionFactory {
   }
   // Read now, so that an update while Pi runs cannot bring the parts of two builds together.
   const sources = new Map(LATER_PARTS.map((name) => [name, readFileSync(join(folder, `${name}.cjs`))]));
-  const parts = new Map<string, Part>();
+  const parts = new Map<string, Compiled>();
   const loadPackage = createRequire(bundle);
+  let isStarting = true;
+  const loadLater = (name: string, source: Buffer): void => {
+    const isInStart = isStarting && name === SET_UP_PART;
+    const part = runPart(join(folder, `${name}.cjs`), source, require, isInStart ? "start" : "later");
+    if (!isInStart && !part.wasCached) part.saveCode();
+    parts.set(name, part);
+  };
   const load = (id: string): unknown => {
     const [, name, path = ""] = /^pi-rig:([\w-]+):(.*)/.exec(id) ?? [];
     if (!name) return loadPackage(id);
     const source = sources.get(name);
-    if (source)
-      parts.set(
-        name,
-        runPart(join(folder, `${name}.cjs`), source, require, (save) => save()),
-      );
+    if (source) loadLater(name, source);
     sources.delete(name);
-    return parts.get(name)?.modules[path]?.();
+    return parts.get(name)?.exports.modules[path]?.();
   };
   const require = Object.assign(load, loadPackage);
+  const first = runPart(bundle, readFileSync(bundle), require, "start");
+  parts.set("rig", first);
   // Node caches a file's code before any of it has run. Cached at the first turn, it holds all that start-up calls.
-  const start = runPart(bundle, readFileSync(bundle), require, (save) => {
-    const stop = pi.on("turn_start", () => {
-      stop();
-      save();
-    });
+  // A start with a set-up calls more of the first part too, so the two are saved together.
+  const stop = pi.on("turn_start", () => {
+    stop();
+    isStarting = false;
+    const started = [first, parts.get(SET_UP_PART)].filter((part) => part !== undefined);
+    if (started.some(({ wasCached }) => !wasCached)) for (const part of started) part.saveCode();
   });
-  parts.set("rig", start);
-  return start.default;
+  return first.exports.default;
 }
 
-/** `whenUncached` decides when its compiled code is saved. */
-function runPart(file: string, source: Buffer, require: unknown, whenUncached: (save: () => void) => void): Part {
+/** Code that was cached as it loaded holds little, so it has a cache apart from that of a start. */
+function runPart(file: string, source: Buffer, require: unknown, occasion: "start" | "later"): Compiled {
   const cacheFolder = getCompileCacheDir();
-  const cache = cacheFolder && join(cacheFolder, `pi-rig-${crc32(source)}-${source.length}`);
+  const cache = cacheFolder && join(cacheFolder, `pi-rig-${crc32(source)}-${source.length}-${occasion}`);
   const script = new Script(`(function(module,require,__filename,__dirname){${source.toString("latin1")}\n})`, {
     filename: file,
     cachedData: cache && existsSync(cache) ? readFileSync(cache) : undefined,
   });
   const loaded = { exports: {} as Part };
   script.runInThisContext()(loaded, require, file, folder);
-  if (cache && script.cachedDataRejected !== false) whenUncached(() => saveCode(script, cache));
-  return loaded.exports;
+  return {
+    exports: loaded.exports,
+    wasCached: script.cachedDataRejected === false,
+    saveCode: () => cache && saveCode(script, cache),
+  };
 }
 
 function saveCode(script: Script, cache: string): void {

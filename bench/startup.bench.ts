@@ -1,4 +1,5 @@
-import { Home } from "../test/harness/home.ts";
+import { join } from "node:path";
+import { Home, type HomeOptions } from "../test/harness/home.ts";
 import { firstRequestTokens } from "../test/harness/tokens.ts";
 import { type Figure, median } from "./measure.ts";
 import { type Start, startOnce } from "./start-once.ts";
@@ -22,9 +23,16 @@ async function startInPairs(bareHome: Home, rigHome: Home): Promise<{ bare: Star
   }
 }
 
+/** With compiled code of its own, since a start with a set-up caches more than one without. */
+async function homeApart(options?: HomeOptions): Promise<Home> {
+  const home = await Home.create(options);
+  home.env.NODE_COMPILE_CACHE = join(home.root, "code");
+  return home;
+}
+
 export default async function startup(): Promise<Figure[]> {
   const pairs = await startInPairs(await Home.create({ bare: true }), await Home.create());
-  const withSetUp = await startInPairs(await Home.create(), await Home.create(TYPICAL_SET_UP));
+  const withSetUp = await startInPairs(await homeApart(), await homeApart(TYPICAL_SET_UP));
   const both = (key: keyof Start, unit: string): string =>
     `${median(pairs.map(({ rig }) => rig[key])).toFixed(0)} against ${median(pairs.map(({ bare }) => bare[key])).toFixed(0)} ${unit}`;
   const [bareTokens, rigTokens] = [await firstRequestTokens({ bare: true }), await firstRequestTokens()];

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { TYPICAL_SET_UP } from "../bench/typical-set-up.ts";
 import { makeHome, startPi } from "./harness/index.ts";
 import { firstRequestTokens } from "./harness/tokens.ts";
 
@@ -32,6 +33,17 @@ test("the first request does not wait for the later parts of the bundle", async 
   home.model.script(() => `${compiled().length} compiled`);
   expect((await home.print("Hello")).stdout).toBe("1 compiled\n");
   expect(compiled().length).toBeGreaterThan(1);
+});
+
+test("nor does one with a typical set-up, whose code is cached as a start runs it", async () => {
+  const home = await makeHome(TYPICAL_SET_UP);
+  home.env.NODE_COMPILE_CACHE = join(home.root, "code");
+  const occasions = () =>
+    readdirSync(home.env.NODE_COMPILE_CACHE, { recursive: true }).flatMap(
+      (name) => /pi-rig-\d+-\d+-(\w+)$/.exec(name)?.[1] ?? [],
+    );
+  home.model.script(() => occasions().join(" "));
+  expect((await home.print("Hello")).stdout).toBe("start start\n");
 });
 
 const SPY = `

@@ -10,7 +10,7 @@ const ABOUT_NO_FILE = /^(command|host|host-read|outside|env|registry|git):/;
 
 /** It errs towards yes. */
 export function mayClose({ kit, settings }: GuardSession, path: string): boolean {
-  const names = [path, disk.real(path)];
+  const names = [...new Set([path, disk.real(path)])];
   const hasOwnRule = [...settings.deny, ...settings.ask].some((rule) => !ABOUT_NO_FILE.test(rule));
   if (hasOwnRule || names.some((name) => isSecretPath(name))) return true;
   const foreign = kit.ports.setUp?.rules().filter(({ list, kind }) => list !== "allow" && /path|read/.test(kind));

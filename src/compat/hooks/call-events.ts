@@ -8,6 +8,7 @@ import { effectsOf } from "../../kit/owners/tool-effects.ts";
 import type { HookPermission } from "../../kit/ports/hooks.ts";
 import type { Dialect } from "../../kit/ports/set-up.ts";
 import { explainMismatch } from "../../kit/settings/file.ts";
+import { subjectOf } from "./call-subject.ts";
 import { changesDuring } from "./changed-files.ts";
 import type { HookEvent } from "./events.ts";
 import { blocksOf, contextOf, haltOf } from "./notes.ts";
@@ -214,7 +215,7 @@ export class CallEvents {
 function occasionOf(event: HookEvent, { ctx, callId, signal }: Call, view: View, dialect: Dialect): Occasion {
   const id = event === "PermissionRequest" ? undefined : callId;
   const fields = { tool_name: view.name, tool_input: view.input, tool_use_id: id };
-  return { event, ctx, dialect, subject: view, fields, signal };
+  return { event, ctx, dialect, subject: subjectOf(view), fields, signal };
 }
 
 function eventsAfter({ isError }: Result, { name }: View, dialect: Dialect): HookEvent[] {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { readAnswer } from "./answer.ts";
+import { subjectOf } from "./call-subject.ts";
 import { readDefinitions } from "./definitions.ts";
 import { filterOf, nameMatcher } from "./matching.ts";
 
@@ -30,7 +31,7 @@ test.each([
   ["WebFetch(domain:example.com)", "WebFetch", { url: "https://example.com/a" }, true],
   ["mcp__my-server", "mcp__my_server__get", {}, true],
 ])("if %s on %s %j is %s", (rule, name, input, fits) => {
-  expect(filterOf(rule)({ name, input }, { root: "/p", cwd: "/p" })).toBe(fits);
+  expect(filterOf(rule)(subjectOf({ name, input }), { root: "/p", cwd: "/p" })).toBe(fits);
 });
 
 const inside = (fields) => ({ hookSpecificOutput: { hookEventName: "PreToolUse", ...fields } });

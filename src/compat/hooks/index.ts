@@ -2,6 +2,7 @@ import { Type } from "typebox";
 import { defineFeature } from "../../kit/feature.ts";
 import { lazy } from "../../kit/process/lazy.ts";
 import { say } from "../../kit/ui/say.ts";
+import type { CallEvents } from "./call-events.ts";
 import { EVENT_NAMES, EVENTS, type HookEvent } from "./events.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Lent } from "./table.ts";
@@ -28,6 +29,7 @@ export const hooks = defineFeature({
       return loaded;
     });
     const ifUsed = async (): Promise<Hooks | undefined> => (isUsed ? load() : undefined);
+    const calls = async (): Promise<CallEvents | undefined> => (await ifUsed())?.calls();
 
     pi.on("session_start", async (event, ctx) => {
       isUsed ||= EVENT_NAMES.some((name) => settings[name]?.length) || Boolean(kit.ports.setUp?.hooks().length);
@@ -38,8 +40,8 @@ export const hooks = defineFeature({
     pi.on("input", async (event, ctx) => (await ifUsed())?.session.prompt(event, ctx));
     // Before the context feature's handler, which may already pay for a summary.
     pi.on("session_before_compact", async (event, ctx) => (await ifUsed())?.session.beforeCompaction(event, ctx));
-    kit.onCall("hook", async (call) => (await ifUsed())?.calls.before(call));
-    kit.onResult("hook", async (call, result) => (await ifUsed())?.calls.after(call, result));
+    kit.onCall("hook", async (call) => (await calls())?.before(call));
+    kit.onResult("hook", async (call, result) => (await calls())?.after(call, result));
 
     kit.ports.hooks = {
       lend(source, loan = {}) {
@@ -47,8 +49,8 @@ export const hooks = defineFeature({
         isUsed = true;
         kit.lifetime.background(async () => (await load()).warnOfProblems());
       },
-      doubtAbout: (call) => loaded?.calls.doubtAbout(call),
-      permission: async (call) => loaded?.calls.permission(call),
+      doubtAbout: (call) => loaded?.doubtAbout(call),
+      permission: async (call) => (await calls())?.permission(call),
       serveChild: async (child, signal) => (await ifUsed())?.serveChild(child, signal),
       shellPrefix: () => loaded?.session.shellPrefix,
     };

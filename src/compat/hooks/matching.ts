@@ -1,7 +1,6 @@
 // Which occurrences of its event a hook is for: its `matcher`, and its `if`.
 import { errorMessage } from "../../kit/output/text.ts";
 import type { Dialect } from "../../kit/ports/set-up.ts";
-import { parseCommandText } from "../../kit/process/shell/text.ts";
 import { globMatcher, wildcardMatcher } from "../../kit/storage/glob.ts";
 import { type Bases, meaningsOf } from "../permissions/claude.ts";
 
@@ -12,6 +11,8 @@ export interface Subject {
   aliases?: readonly string[];
   /** A tool's input, in Claude Code's terms. */
   input?: Record<string, unknown>;
+  /** Whether its command line holds a command of this pattern. */
+  runs?(pattern: string): boolean;
 }
 
 export type Filter = (subject: Subject, bases: Bases) => boolean;
@@ -70,14 +71,6 @@ function inputFilter(tool: string, specifier: string): Filter {
   const pattern = patternFor({ root: "/", cwd: "/" });
   if (isAboutFile)
     return ({ input }, bases) => globMatcher([patternFor(bases)])(String(input?.file_path ?? input?.path));
-  if (tool === "Bash") return ({ input }) => runsCommand(String(input?.command), pattern);
+  if (tool === "Bash") return (subject) => subject.runs?.(pattern) ?? true;
   return ({ input }) => wildcardMatcher(pattern)(URL.parse(String(input?.url))?.hostname ?? "");
-}
-
-/** A line that cannot be read in full may run anything. */
-function runsCommand(line: string, pattern: string): boolean {
-  const parsed = parseCommandText(line);
-  if (!parsed || parsed.unclear.length > 0) return true;
-  const texts = [line, ...parsed.steps.flatMap(({ text, spellings }) => [text, ...spellings])];
-  return [pattern, pattern.replace(/ \*$/, "")].some((form) => texts.some(wildcardMatcher(form)));
 }

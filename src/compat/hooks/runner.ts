@@ -8,15 +8,13 @@ import { clip, errorMessage, plainText } from "../../kit/output/text.ts";
 import type { Kit } from "../../kit/owners/kit.ts";
 import type { Dialect } from "../../kit/ports/set-up.ts";
 import { say } from "../../kit/ui/say.ts";
-import { type Answer, isJson, readAnswer } from "./answer.ts";
+import type { Answer } from "./answer.ts";
 import { Background } from "./background.ts";
 import type { Hook } from "./definitions.ts";
 import type { HookEvent } from "./events.ts";
-import { runHandler } from "./handlers.ts";
 import type { Subject } from "./matching.ts";
 import { Progress } from "./progress.ts";
 import type { Table } from "./table.ts";
-import { transcriptOf } from "./transcripts.ts";
 
 export interface Occasion {
   event: HookEvent;
@@ -143,6 +141,8 @@ export class Runner {
   /** Undefined if it was stopped. */
   async #answerOf(hook: Hook, occasion: Occasion, signal: AbortSignal): Promise<Answer | undefined> {
     try {
+      const { runHandler } = await import("./handlers.ts");
+      const { isJson, readAnswer } = await import("./answer.ts");
       const { ctx, env } = occasion;
       const { cwd } = callerOf(ctx);
       const project = this.#table.projectOf(hook);
@@ -161,6 +161,7 @@ export class Runner {
   }
 
   async #inputOf({ source }: Hook, { event, ctx, fields }: Occasion): Promise<object> {
+    const { transcriptOf } = await import("./transcripts.ts");
     const { cwd, child } = callerOf(ctx);
     const { sessionManager } = this.#kit.lifetime.ctx ?? ctx;
     const pathOf = async (session: typeof sessionManager): Promise<string | null> =>
