@@ -3,6 +3,9 @@ import { Parser } from "htmlparser2";
 import { inScript, type Script } from "../scripts.ts";
 import { fromSymbolFont, isSymbolFont } from "../symbols.ts";
 import { isSet } from "./cell-formats.ts";
+import type { Margin } from "./sheet-margins.ts";
+
+const MARGIN = /^(odd|even|first)(Header|Footer)$/;
 
 type Attributes = Record<string, string>;
 
@@ -16,6 +19,7 @@ export interface Sheet {
   hiddenColumns: [first: number, last: number][];
   /** Formulas with no saved result. */
   uncalculated: number;
+  margins: Margin[];
 }
 
 export interface CellSources {
@@ -102,7 +106,7 @@ export function sharedStringsIn(xml: string): string[] {
 }
 
 export function readSheet(xml: string, sources: CellSources): Sheet {
-  const sheet: Sheet = { grid: new Map(), links: [], hiddenRows: [], hiddenColumns: [], uncalculated: 0 };
+  const sheet: Sheet = { grid: new Map(), links: [], hiddenRows: [], hiddenColumns: [], uncalculated: 0, margins: [] };
   let [row, column] = [0, 0];
   let cell: Attributes = {};
   let value: string | undefined;
@@ -121,6 +125,8 @@ export function readSheet(xml: string, sources: CellSources): Sheet {
   const close = (name: string, text: string): void => {
     if ((name === "v" && (text || cell.t === "str")) || name === "is") value = text;
     if (name === "f") formula = text;
+    if (MARGIN.test(name))
+      sheet.margins.push({ kind: name.endsWith("Header") ? "header" : "footer", written: withControls(text) });
     if (name !== "c") return;
     const isUncalculated = value === undefined && formula !== undefined;
     if (isUncalculated) sheet.uncalculated++;

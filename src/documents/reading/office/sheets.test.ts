@@ -62,3 +62,12 @@ test("a cell's own font says that it is struck out, or in Symbol", async () => {
   });
   expect((await read("a.xlsx", file)).markdown).toContain("| ~~7~~ | m [printed in Symbol] |");
 });
+
+test("page headers and footers follow the sheet, without their codes or a bare page number", async () => {
+  const header = '&amp;L&amp;"Arial,Bold"&amp;14DRAFT&amp;R&amp;KFF0000R&amp;&amp;D, in 1,000s';
+  const margins = `<oddHeader>${header}</oddHeader><oddFooter>&amp;CPage &amp;P of &amp;N</oddFooter><firstHeader>${header}</firstHeader>`;
+  const file = withParts(xlsx({ A: number("A1", 7) }), {
+    [SHEET]: (xml) => xml.replace("</sheetData>", (end) => `${end}<headerFooter>${margins}</headerFooter>`),
+  });
+  expect((await read("a.xlsx", file)).markdown).toMatch(/--- \|\n\n<!-- page header -->\n\nDRAFT R&D, in 1,000s$/);
+});

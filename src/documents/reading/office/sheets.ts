@@ -15,6 +15,7 @@ import {
   type Sheet,
   sharedStringsIn,
 } from "./sheet-cells.ts";
+import { writeMargins } from "./sheet-margins.ts";
 
 /** More empty columns than this in a row are left out. */
 const WIDEST_GAP = 20;
@@ -79,7 +80,7 @@ function writeSheet(
     office.notes.push(`Shown as written, having no saved result: ${plural(sheet.uncalculated, "formula")}.`);
   const textBoxes = office.related(path, "drawing").map((drawing) => office.read(drawing));
   const boxed = withLostText("", textBoxes.join("")).replace(/<!--.*-->/, "<!-- text boxes -->");
-  return (writeGrid(sheet.grid, columns) + boxed).trim() || "(empty)";
+  return (writeGrid(sheet.grid, columns) + boxed + writeMargins(sheet.margins)).trim() || "(empty)";
 }
 
 function addLinks({ grid, links }: Sheet, targets: ReadonlyMap<string, { target: string }>): void {

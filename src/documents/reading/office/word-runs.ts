@@ -14,6 +14,10 @@ const SMALLEST_SHIFT = 5;
 const text = (content: string): string => `<w:t xml:space="preserve">${content}</w:t>`;
 export const run = (content: string): string => `<w:r>${text(content)}</w:r>`;
 
+export function withEachText(xml: string, change: (content: string) => string): string {
+  return xml.replace(TEXT, (_all, content: string) => text(change(content)));
+}
+
 export function withPrintedText(xml: string, styles: ReadonlyMap<string | undefined, string>): string {
   return xml.replace(INNERMOST_RUN, (source) => {
     const own = /<w:rPr>.*?<\/w:rPr>/s.exec(source)?.[0] ?? "";
@@ -26,8 +30,8 @@ export function withPrintedText(xml: string, styles: ReadonlyMap<string | undefi
       .replace(/<w:sym\b[^>]*>(?:<\/w:sym>)?/g, signOf)
       .replace(/<w16se:symEx\b[^>]*char="(\w{1,5})"[^>]*>/g, (_all, code: string) => text(`&#x${code};`));
     const marks = properties ? marksOf(properties) : [];
-    const wrap = (content: string): string => text(marks.reduce((inner, mark) => marked(inner, mark), content));
-    const shown = marks.length > 0 ? printed.replace(TEXT, (_all, content: string) => wrap(content)) : printed;
+    const wrap = (content: string): string => marks.reduce((inner, mark) => marked(inner, mark), content);
+    const shown = marks.length > 0 ? withEachText(printed, wrap) : printed;
     return shown.replace(/<w:vanish\b[^>]*\/>/, "").replace("<w:dstrike", "<w:strike");
   });
 }

@@ -103,3 +103,26 @@ test("text under a merged cell stays in its row, as hidden", async () => {
   const { markdown } = await read("a.docx", docx(`<w:tbl><w:tr>${rows.join("</w:tr><w:tr>")}</w:tr></w:tbl>`));
   expect(markdown).toBe("| A | 1 |\n| --- | --- |\n| [hidden: Old] | 2 |");
 });
+
+test("text that its paragraph's style hides is marked, unless the run shows itself", async () => {
+  const styles = `<w:style w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style>
+    <w:style w:styleId="Guide"><w:basedOn w:val="Aside"/></w:style>`;
+  const runs = `<w:r><w:t>Offer 40</w:t></w:r>${run(" or 60", '<w:vanish w:val="0"/>')}`;
+  const body = paragraph(runs, '<w:pStyle w:val="Guide"/>') + paragraph(run("Signed"));
+  expect((await read("a.docx", docx(body, { styles }))).markdown).toBe("[hidden: Offer 40] or 60\n\nSigned");
+});
+
+test("a row that is pending as a whole is marked once, however that is stored", async () => {
+  const row = (content: string, change = "") =>
+    `<w:tr><w:trPr>${change && `<w:${change} w:id="1"/>`}</w:trPr><w:tc>${paragraph(content)}</w:tc><w:tc>${paragraph("")}</w:tc></w:tr>`;
+  const rows = [
+    row(run("Fee")),
+    row(run("30"), "del"),
+    row(run("60"), "ins"),
+    row(`<w:del w:id="2">${run("90")}</w:del>`, "del"),
+    row(run("5")),
+  ];
+  const { markdown, notes } = await read("a.docx", docx(`<w:tbl>${rows.join("")}</w:tbl>`));
+  expect(markdown.match(/[^\s|]*\d[^\s|]*/g)).toEqual(["{--30--}", "{++60++}", "{--90--}", "5"]);
+  expect(notes).toContain("Tracked changes are pending");
+});

@@ -2,6 +2,7 @@ import { codeBlock, codeSpan } from "../../../kit/output/markdown.ts";
 import { plural } from "../../../kit/output/text.ts";
 import { replaceEquations } from "./equations.ts";
 import { childElements, findElements, localName, type OfficePackage, textIn } from "./package.ts";
+import { withChangedRows, withHiddenParagraphs } from "./word-inherited.ts";
 import { withComments, withHeadersAndFooters } from "./word-margins.ts";
 import { withNumbers } from "./word-numbers.ts";
 import { run, withCoveredCells, withFormValues, withPrintedText, withTrackedChanges } from "./word-runs.ts";
@@ -16,7 +17,10 @@ const CODE_LINES = /(?:<rig-code>\d+<\/rig-code>\s*)+/g;
 export function prepareWord(office: OfficePackage): string {
   const styles = stylesOf(office);
   const numbering = office.read("word/numbering.xml");
-  const printed = (xml: string): string => withPrintedText(xml.replace(/<(\/?)w:delText\b/g, "<$1w:t"), styles);
+  const printed = (xml: string): string => {
+    const withDeleted = xml.replace(/<(\/?)w:delText\b/g, "<$1w:t");
+    return withChangedRows(withPrintedText(withHiddenParagraphs(withDeleted, styles), styles));
+  };
   const main = office.related("", "officeDocument")[0] ?? "word/document.xml";
   const parts = [main, ...office.names(/^word\/(footnotes|endnotes)\.xml$/)];
   for (const name of parts) {

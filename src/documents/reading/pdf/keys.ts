@@ -1,6 +1,6 @@
 // How printed text and written text are compared.
 
-/** Letters, numbers and ticks alone, so that wrapping, hyphens and markup do not count. `3 0`, `3⁰` and `30` all differ. */
+/** Letters, numbers, ticks and fraction bars alone, so that wrapping, hyphens and markup do not count. `3 0`, `3⁰` and `30` all differ. */
 export function keyOf(text: string): string {
   return (
     text
@@ -9,7 +9,7 @@ export function keyOf(text: string): string {
       .replace(/<\/?(?:su[bp]|br)>|(?<=\])\((?:https?|mailto):[^)\s]*\)/g, " ")
       .normalize("NFKD")
       .toLowerCase()
-      .replace(/\p{N}+|[^\p{L}\p{N}✓✔✗✘]+|\p{Lm}/gu, (piece) => (/\p{N}/u.test(piece) ? `<${piece}>` : ""))
+      .replace(/\p{N}+|[^\p{L}\p{N}⁄✓✔✗✘]+|\p{Lm}/gu, (piece) => (/\p{N}/u.test(piece) ? `<${piece}>` : ""))
       // Readers differ on which half of Arabic's lam-alef ligature comes first.
       .replace(/[ال]{2,}/g, (letters) => [...letters].sort().join(""))
   );

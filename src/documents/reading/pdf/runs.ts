@@ -3,6 +3,7 @@ import type { TextItem } from "@firecrawl/pdf-inspector";
 import type { getDocumentProxy } from "unpdf";
 import { inScript } from "../scripts.ts";
 import { fromSymbolFont } from "../symbols.ts";
+import { withFractions } from "./fractions.ts";
 
 export type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 export type PdfPage = Awaited<ReturnType<Pdf["getPage"]>>;
@@ -61,8 +62,8 @@ function withScripts(runs: readonly Run[]): Run[] {
   let base: Run | undefined;
   let edge = 0;
   let lastX = 0;
-  return runs.map((run, index) => {
-    const next = runs[index + 1];
+  return withFractions(runs).map((run, index, all) => {
+    const next = all[index + 1];
     // An index under an exponent starts back where the exponent did.
     const touches = base && run.x < edge + base.size * 0.5 && run.x > base.x + base.width - base.size * 0.5;
     const follows = base && touches && isScriptOf(run, base);
