@@ -14,7 +14,7 @@ test("the version follows the reference, and only a tested main is tagged", asyn
   };
   await sh("git init && git add . && git commit -m Start && git tag v1.2.3");
   expect(await release("propose")).toContain("patch, 1.2.4");
-  home.write("docs/reference.md", reference.replace("`url`, `raw?`, ", "`url`, "));
+  home.write("docs/reference.md", reference.replace("`prompt?`, `raw?`, ", "`prompt?`, "));
   expect(await release("propose")).toContain("major, 2.0.0: removed since v1.2.3: fetch raw.");
   home.write("docs/reference.md", reference.replace("`/px:git`", "`/px:git`, `/vcs`"));
   expect(await release("minor")).toContain("uncommitted changes");

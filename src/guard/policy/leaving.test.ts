@@ -49,12 +49,14 @@ test("a rule that lets one command out takes nothing else with it", () => {
     "gh pr view 1 && npm test",
     "GH_PAGER=./evil gh pr view 1",
     "./gh pr view 1; gh pr view 1",
-    "make deploy; sh evil.sh",
     "touch ~/a; cp -r evil/. .",
     "touch ~/a; ./touch ~/a",
     "cat .env",
   ];
   expect(others.filter((command) => judged(command, { guard }).action === "allow")).toEqual([]);
+  // One that needs no login can stay in the sandbox with the rest of its line.
+  expect(judged("make deploy", { guard })).toMatchObject({ action: "allow", place: "outside" });
+  expect(judged("make deploy; sh evil.sh", { guard })).toMatchObject({ action: "allow", place: "inside" });
 });
 
 test("a reason asks before anything runs, and lifts no rule, mode or role", () => {

@@ -17,11 +17,14 @@ export interface FeatureRow {
 
 /** Ours take the place of Pi's own, at the same cost. */
 const PI_TOOLS = new Set(["read", "bash", "edit", "write"]);
+/** They load first, but few come to the screen for them. */
+const LISTED_LAST = new Set(["habits", "compat", "hooks"]);
 
 export function featureRows(kit: Kit, ctx: ExtensionCommandContext): FeatureRow[] {
   const { settings } = kit;
   // Switching the screen off from the screen would leave no way back but the file.
   const listed = settings.features.filter(({ id }) => id !== "rig");
+  listed.sort((a, b) => Number(LISTED_LAST.has(a.id)) - Number(LISTED_LAST.has(b.id)));
   return listed.map(({ id, summary }) => {
     const enabled = settings.isEnabled(id);
     const isLoaded = kit.loaded.has(id);
