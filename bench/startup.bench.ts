@@ -5,16 +5,15 @@ import { type Figure, median } from "./measure.ts";
 import { type Start, startOnce } from "./start-once.ts";
 import { TYPICAL_SET_UP } from "./typical-set-up.ts";
 
-const PAIRS = 41;
-/** Single starts differ by more than a set-up adds. */
-const SET_UP_PAIRS = 301;
+/** On a shared host, single starts differ by more than the rig adds. */
+const PAIRS = 301;
 
-async function startInPairs(bareHome: Home, rigHome: Home, count = PAIRS): Promise<{ bare: Start; rig: Start }[]> {
+async function startInPairs(bareHome: Home, rigHome: Home): Promise<{ bare: Start; rig: Start }[]> {
   const pairs: { bare: Start; rig: Start }[] = [];
   try {
     // The first starts fill Node's and Pi's compile caches.
     for (const home of [bareHome, rigHome, bareHome, rigHome]) await startOnce(home);
-    for (let pair = 0; pair < count; pair++) {
+    for (let pair = 0; pair < PAIRS; pair++) {
       // Alternating the order cancels drift.
       if (pair % 2) pairs.push({ bare: await startOnce(bareHome), rig: await startOnce(rigHome) });
       else pairs.push({ rig: await startOnce(rigHome), bare: await startOnce(bareHome) });
@@ -32,16 +31,17 @@ async function homeApart(options?: HomeOptions): Promise<Home> {
   return home;
 }
 
-function intervalOfMedian(values: number[]): string {
+function intervalOfMedian(values: number[], digits: number): string {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = Math.floor(sorted.length / 2);
   const reach = Math.ceil(0.98 * Math.sqrt(sorted.length));
-  return `${sorted[middle - reach]?.toFixed(0)} to ${sorted[middle + reach]?.toFixed(0)}`;
+  return `95% sure to lie from ${sorted[middle - reach]?.toFixed(digits)} to ${sorted[middle + reach]?.toFixed(digits)}`;
 }
 
 export default async function startup(): Promise<Figure[]> {
   const pairs = await startInPairs(await Home.create({ bare: true }), await Home.create());
-  const withSetUp = await startInPairs(await homeApart(), await homeApart(TYPICAL_SET_UP), SET_UP_PAIRS);
+  const withSetUp = await startInPairs(await homeApart(), await homeApart(TYPICAL_SET_UP));
+  const ratios = pairs.map(({ bare, rig }) => rig.ms / bare.ms);
   const added = withSetUp.map(({ bare, rig }) => rig.ms - bare.ms);
   const both = (key: keyof Start, unit: string): string =>
     `${median(pairs.map(({ rig }) => rig[key])).toFixed(0)} against ${median(pairs.map(({ bare }) => bare[key])).toFixed(0)} ${unit}`;
@@ -49,10 +49,10 @@ export default async function startup(): Promise<Figure[]> {
   return [
     {
       name: "Process start to first model request",
-      value: median(pairs.map(({ bare, rig }) => rig.ms / bare.ms)),
+      value: median(ratios),
       unit: "x",
       atMost: 1.1,
-      detail: both("ms", "ms"),
+      detail: `${both("ms", "ms")}; ${intervalOfMedian(ratios, 3)}`,
     },
     {
       name: "Resident memory added",
@@ -66,7 +66,7 @@ export default async function startup(): Promise<Figure[]> {
       value: median(added),
       unit: "ms",
       atMost: 20,
-      detail: `${intervalOfMedian(added)} ms, with 95% confidence`,
+      detail: intervalOfMedian(added, 0),
     },
     {
       name: "Tokens added to the first request",
