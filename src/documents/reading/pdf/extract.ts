@@ -4,10 +4,12 @@ import type { DocumentJob, Extraction } from "../job.ts";
 import { timeoutFor } from "../limits.ts";
 import { describePages, selectPages } from "../pages.ts";
 import { type Overlay, overlayOf } from "./annotations.ts";
+import { drawingsIn } from "./drawings.ts";
 import { type Draft, type Drafts, draftPages, Unparsed } from "./engine.ts";
 import { openPdf } from "./open.ts";
 import { type Finding, type Page, settle } from "./page.ts";
 import { type Pdf, type Run, runsFromEngine, runsOf, UNKNOWN, withSymbols } from "./runs.ts";
+import { shapesOf } from "./shapes.ts";
 
 /** Square points: about a twentieth of a page. Smaller images are logos and icons. */
 const SMALLEST_FIGURE = 25_000;
@@ -28,6 +30,7 @@ const NOTES: Partial<Record<Finding, string>> = {
   struck: "Pages with struck-out text, which may read as if it still stood",
   formulas: "Pages with formulas, which may have lost their fraction bars and brackets",
   figures: "Pages with figures, which are left out",
+  ticks: "Pages with ticks that are drawn as shapes, which are left out",
   layout: "Pages shown as printed lines in their layout, because their Markdown disagreed with the text's positions",
 };
 
@@ -103,6 +106,7 @@ async function readPage(number: number, draft: Draft | undefined, pdf: Pdf | und
   else if (isScan) findings.push("mostlyImages");
   else if (doubt && !isContentsPage(runs) && !garblesOnlyFields(items)) findings.push("garbled");
   else if (imageArea > SMALLEST_FIGURE) findings.push("figures");
+  else if (printed) findings.push(...(await drawingsOn(number, pdf, runs)));
   if (!printed) findings.push("unchecked");
   return { number, markdown, findings };
 }
@@ -118,6 +122,14 @@ async function printOf(
   const { width, height } = page.getViewport({ scale: 1 });
   page.cleanup();
   return { runs, overlay, area: width * height };
+}
+
+/** Only for a page with no large image, since listing its shapes decodes its images too. */
+async function drawingsOn(number: number, pdf: Pdf | undefined, runs: readonly Run[]): Promise<Finding[]> {
+  const page = await pdf?.getPage(number);
+  const shapes = page && (await shapesOf(page, runs[0]?.angle ?? 0).catch(() => undefined));
+  page?.cleanup();
+  return shapes ? drawingsIn(shapes, runs) : ["unchecked"];
 }
 
 /** The engine takes rows of dots for garbled text. */

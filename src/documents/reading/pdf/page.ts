@@ -26,6 +26,7 @@ export type Finding =
   | "struck"
   | "formulas"
   | "figures"
+  | "ticks"
   | "layout";
 
 export interface Page {
