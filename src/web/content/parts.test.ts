@@ -12,6 +12,8 @@ test.for([
   ["<aside><p>Price</p><p>$49<sup>99</sup></p><p>Out of stock</p></aside>", '"Price $49 99 Out of stock"'],
   ['<div class="buy"><span>Now 1.299,00 €</span></div>', '"Now 1.299,00 €"'],
   ["<aside>Now <s>£99</s> £79</aside>", '"Now ~~£99~~ £79"'],
+  ["<div>Sold out</div>", '"Sold out"'],
+  ["<p>Only 2 left in stock</p>", '"Only 2 left in stock"'],
   ['<div role="alert">Recalled</div>', '"Recalled"'],
   ["<div><table><tr><td>Weight</td><td>2 kg</td></tr></table></div>", '"Weight 2 kg"'],
 ])("a fact beside the article is quoted: %s", ([beside, quoted]) => {

@@ -9,6 +9,7 @@ const MAX_CANDIDATES = 300;
 const MAX_NOTE_CHARS = 700;
 const PRICE = /\p{Sc} ?\d|\d ?(\p{Sc}|(USD|EUR|GBP|CHF|kr)\b)/u;
 const MEASURE = /\d ?(%|°|(mg|kg|g|ml|l|mm|cm|km|m|lbs?|oz|kcal|W|V|mAh|[KMGT]i?B|min(utes)?|hours?|servings?)\b)/;
+const STOCK = /\b(sold out|(in|out of) stock|discontinued|back-?ordered|no longer available)\b/i;
 const BOX_LABEL =
   /(^|[\s-])(price|stock|availability|infobox|facts?|specs?|callout|admonition|warning|deprecat\w+)([\s-]|$)/;
 const NO_FACTS =
@@ -30,7 +31,7 @@ export function findFacts(body: DomElement, weigh: Scale): Fact[] {
     const isLine = length <= MAX_FACT_CHARS && BLOCKS.has(element.localName) && holdsOneLine(element);
     if ((!isBoxed && !isLine) || linked > length / 2) return true;
     const text = squeeze(spaced(element));
-    const rank = [PRICE.test(text), isBoxed, MEASURE.test(text)].indexOf(true);
+    const rank = [PRICE.test(text), isBoxed, STOCK.test(text), MEASURE.test(text)].indexOf(true);
     if (rank >= 0) facts.push({ text, rank });
     return false;
   });
