@@ -140,6 +140,12 @@ export class RpcPi {
     const response = { type: "extension_ui_response", id: dialog.id };
     if (answer === undefined) this.#write({ ...response, cancelled: true });
     else if (typeof answer === "boolean") this.#write({ ...response, confirmed: answer });
-    else this.#write({ ...response, value: dialog.options?.find((option) => option.includes(answer)) ?? answer });
+    else this.#write({ ...response, value: choiceFor(answer, dialog.options) });
   }
+}
+
+/** A choice that starts with the words comes first: a yes may quote a random path that holds "No". */
+function choiceFor(answer: string, options: readonly string[] = []): string {
+  const starting = options.find((option) => option.startsWith(answer));
+  return starting ?? options.find((option) => option.includes(answer)) ?? answer;
 }
