@@ -98,15 +98,18 @@ function* inSandboxIfPossible(subject: Subject): Work<CommandJudgement> {
     yield;
     const objections = mayLeave && !needsCredentials(step) ? judgeLoginStep(step, situation) : undefined;
     if (objections) logins.set(step, objections);
-    mustWriteOutside ||= hasUnreachableWrite(step, outline.destinations, situation);
+    mustWriteOutside ||= yield* hasUnreachableWrite(step, outline.destinations, situation);
   }
   // Publishing needs credentials, so it leaves the sandbox even where a rule spares the question.
   const isForLogin = logins.size > 0 || parsed.steps.some(needsCredentials);
   if (!isForLogin && !mustWriteOutside) return staying;
 
   // Outside the sandbox, the rest of the line is judged as it would be without one.
-  const plainWrites = parsed.steps.filter((step) => onlyWritesNamedPaths(step, situation));
-  const rest = yield* withoutSandbox(subject, new Set([...logins.keys(), ...plainWrites]));
+  const spared = new Set(logins.keys());
+  for (const step of parsed.steps) {
+    if (yield* onlyWritesNamedPaths(step, situation)) spared.add(step);
+  }
+  const rest = yield* withoutSandbox(subject, spared);
   // A rule lets a command out, but does not make the rest of its line ask.
   const mustLeave =
     mustWriteOutside || parsed.steps.some((step) => needsCredentials(step) || needsLogin(step.text, situation));

@@ -1,6 +1,7 @@
 // Whether a command line has to leave the sandbox, and what lets it.
 import { basename, join } from "node:path/posix";
 import type { Access, Step } from "../../kit/process/shell/types.ts";
+import { someOf, type Work } from "../../kit/process/slices.ts";
 import { escapeWildcards } from "../../kit/storage/glob.ts";
 import { departuresOf, isIdleMkdir } from "./destinations.ts";
 import { holds } from "./machine.ts";
@@ -70,12 +71,12 @@ export function needsLogin(text: string, situation: Situation): boolean {
 }
 
 /** The step's writes that the sandbox cannot make room for. `made` are folders that it creates beforehand. */
-export function hasUnreachableWrite(step: Step, made: readonly string[], situation: Situation): boolean {
+export function* hasUnreachableWrite(step: Step, made: readonly string[], situation: Situation): Work<boolean> {
   const { accesses, text } = step;
   if (text.startsWith("git worktree ") && departuresOf(step).some((folder) => isOutsideForCommands(folder, situation)))
     return true;
   const { files, rules } = situation;
-  return accesses.filter(isWrite).some(({ path: written, use }) => {
+  return yield* someOf(accesses.filter(isWrite), ({ path: written, use }) => {
     if (written === undefined || !isClosedToCommands(written, situation)) return false;
     const path = files.real(written);
     if (isIdleMkdir(step, path, situation)) return false;
@@ -95,10 +96,10 @@ export function hasUnreachableWrite(step: Step, made: readonly string[], situati
 }
 
 /** Such a step does nothing but what the rules about paths have judged. */
-export function onlyWritesNamedPaths(step: Step, situation: Situation): boolean {
+export function* onlyWritesNamedPaths(step: Step, situation: Situation): Work<boolean> {
   const isPlain = step.words.length === 0 || (FILE_PROGRAMS.test(step.text) && isSystemProgram(step));
-  const isNamed = ({ path }: Access): boolean => path !== undefined && isClosedToCommands(path, situation);
-  return isPlain && step.accesses.filter(isWrite).every(isNamed);
+  const isUnjudged = ({ path }: Access): boolean => path === undefined || !isClosedToCommands(path, situation);
+  return isPlain && !(yield* someOf(step.accesses.filter(isWrite), isUnjudged));
 }
 
 function isSystemProgram({ words: [program] }: Step): boolean {

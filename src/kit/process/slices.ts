@@ -28,6 +28,15 @@ export async function inSlices<Result>(work: Work<Result>, signal?: AbortSignal)
   }
 }
 
+/** Like `Array.some`, with a pause before each item. */
+export function* someOf<Item>(items: Iterable<Item>, matches: (item: Item) => boolean): Work<boolean> {
+  for (const item of items) {
+    yield;
+    if (matches(item)) return true;
+  }
+  return false;
+}
+
 export function eachInSlices<Item>(items: Iterable<Item>, visit: (item: Item) => void): Promise<void> {
   function* work(): Work<void> {
     for (const item of items) {
